@@ -1,0 +1,1 @@
+"""Text in, predictions out. No Django and no database."""
