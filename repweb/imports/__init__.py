@@ -1,0 +1,1 @@
+"""Brings files of posts into the database."""

@@ -1,0 +1,231 @@
+"""Turns a table's rows into posts."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+from classifier.tasks import Task
+from repweb.imports.reading import ids, labels, limits, values
+from repweb.imports.reading.columns import choose_columns
+from repweb.imports.reading.dates import Calendar
+from repweb.imports.reading.layouts import CHOOSABLE, OWN_EXPORT, column_key, layout_for
+from repweb.imports.reading.limits import BadRow
+from repweb.imports.reading.records import Options, Outcome, Post, SetAside, Table
+from repweb.imports.reading.text import clean, retweeted_author, tidy, unguard
+
+NO_TEXT = "The row has no text."
+
+Getter = Callable[[list[str]], str]
+_UTC = re.compile(r"(?<![a-z])(utc|gmt)(?![a-z]|\s*[+-]\s*\d)", re.IGNORECASE)
+_TOTAL = re.compile(r"(grand )?totale?s?:?|sum:?", re.IGNORECASE)
+_LOST_CHECK = (
+    "The {0} may have been corrected, but {0}_confidence is missing or was rounded, so it was "
+    "taken as a prediction. To make it a label, set {0}_source to analyst."
+)
+
+
+def _getter(indexes: list[int], missing: frozenset[str] = values.MISSING) -> Getter:
+    def first_value(cells: list[str]) -> str:
+        for index in indexes:
+            if (value := cells[index]) and (value := value.strip()) not in missing:
+                return value
+        return ""
+
+    return first_value
+
+
+def _short(value: str, what: str) -> str:
+    if len(value) > limits.MAX_NAME_CHARACTERS:
+        raise BadRow(f"The {what} is longer than {limits.MAX_NAME_CHARACTERS} characters.")
+    return value if value.isascii() and value.isprintable() else tidy(value)
+
+
+class PostTable:
+    """A table with its columns chosen. Iterating gives one result for each row."""
+
+    def __init__(self, table: Table, options: Options) -> None:
+        self.table = table
+        self._options = options
+        rows = islice(table.rows(), limits.SAMPLE_ROWS)
+        self.sample = [row[1] for row in rows if not isinstance(row, SetAside)]
+        self.columns, self.text_is_guessed = choose_columns(table, self.sample, options.columns)
+        self.layout = layout_for({column_key(name) for name in table.header[: table.listed]})
+        self._get = {field: _getter(indexes) for field, indexes in self.columns.items()}
+        # "None" is a dimension, and a post or a name may be any word.
+        self._get[Task.DIMENSION] = _getter(self.columns[Task.DIMENSION], values.MISSING - {"None"})
+        self._get["entity"] = _getter(self.columns["entity"], frozenset([""]))
+        self._tasks = [task for task in Task if self.columns[task]]
+        sources = (self._get[f"{task}_source"](row) for task in Task for row in self.sample[:9])
+        self._is_export = self.layout is OWN_EXPORT or any(sources)
+        if self._is_export:
+            self._get["text"] = _getter(self.columns["text"], frozenset([""]))
+
+    @property
+    def has_text_column(self) -> bool:
+        return bool(self.columns["text"] or self.columns["headline"])
+
+    def chosen(self) -> dict[str, str]:
+        """For each field, the column that gives most of its values, or an empty string."""
+        names = {}
+        for field in CHOOSABLE:
+            indexes = self.columns[field] + (self.columns["headline"] if field == "text" else [])
+            used = [i for i in indexes if any(row[i] for row in self.sample)]
+            first = used or ([] if self.table.is_json else indexes)
+            names[field] = self.table.header[first[0]] if first else ""
+        return names
+
+    def calendar(self) -> Calendar:
+        """Raises Ambiguous if the dates need an answer from the analyst."""
+        headings = " ".join(
+            self.table.header[i] for i in self.columns["created_at"][:1] + self.columns["time"]
+        )
+        in_utc = not self.table.is_json and _UTC.search(f"{headings} {self.table.titles}")
+        calendar = Calendar(
+            self._options.date_order,
+            self._options.timezone,
+            "UTC" if in_utc else self.layout.timezone,
+        )
+        if self.columns["created_at"]:
+            calendar.study(self._dates())
+        return calendar
+
+    def _dates(self) -> Iterator[tuple[int, str, int | None]]:
+        for row in self.table.rows():
+            if not isinstance(row, SetAside):
+                line, cells = row
+                link = values.read_link(self._get["link"](cells))
+                tweet_id = ids.recover(self._get["tweet_id"](cells), link)[0]
+                yield line, self._date(cells), ids.posted_at(tweet_id)
+
+    def __iter__(self) -> Iterator[Post | SetAside]:
+        return self.read(self.calendar())
+
+    def read(self, calendar: Calendar) -> Iterator[Post | SetAside]:
+        for row in self.table.rows():
+            if isinstance(row, SetAside):
+                yield row
+                continue
+            line, cells = row
+            try:
+                text = self._text(cells)
+                if reason := self._why_not_a_post(cells, text):
+                    yield SetAside(line, Outcome.SKIPPED, reason, self._show(cells))
+                else:
+                    yield self._post(line, cells, text, calendar)
+            except BadRow as error:
+                yield SetAside(line, Outcome.REJECTED, str(error), self._show(cells))
+
+    def _show(self, cells: list[str]) -> str:
+        if self.table.is_json:
+            pairs = zip(self.table.header, cells, strict=True)
+            return "; ".join(f"{name}: {cell}" for name, cell in pairs if cell)
+        shown = io.StringIO()
+        csv.writer(shown, lineterminator="").writerow(cells)
+        return shown.getvalue()
+
+    def _text(self, cells: list[str]) -> str:
+        get = self._get
+        text = get["original_text"](cells) or get["text"](cells)
+        if not text and (headline := get["headline"](cells)) != get["author"](cells):
+            text = headline
+        if self._is_export:
+            text = tidy(text if self.table.is_json else unguard(text))
+        elif len(text) <= 10 * limits.MAX_POST_CHARACTERS:
+            escaped = self.layout.escapes_line_breaks
+            text = clean(text.replace("\\n", "\n") if escaped else text)
+        if len(text) > limits.MAX_POST_CHARACTERS:
+            raise BadRow(
+                f"The text is over the limit of {limits.MAX_POST_CHARACTERS:,} characters."
+            )
+        return text
+
+    def _why_not_a_post(self, cells: list[str], text: str) -> str:
+        if self.columns["advert"] and values.is_yes(self._get["advert"](cells)):
+            return "An advert."
+        if len(text) > 20:
+            return ""
+        if self.table.is_json:
+            return "" if text or self._get["tweet_id"](cells) or any(cells) else "Not a post."
+        filled = [
+            (cell.strip('\ufeff "'), name)
+            for cell, name in zip(cells, self.table.header, strict=True)
+            if cell.strip()
+        ]
+        if sum(cell == name for cell, name in filled) * 2 > len(filled):
+            return "The header again."
+        if len(cells) > 1 and _TOTAL.fullmatch(filled[0][0]) and text in ("", filled[0][0]):
+            return "A total."
+        if not text and len(filled) == 1 and len(cells) > 2 and " " in filled[0][0]:
+            return "A notice."
+        return ""
+
+    def _date(self, cells: list[str]) -> str:
+        day = self._get["created_at"](cells)
+        if day and (clock := self._get["time"](cells)):
+            day = day.removesuffix("T00:00:00").removesuffix(" 00:00:00").removesuffix(" 0:00")
+            if clock.startswith(("0.", "0,")) and clock[2:].isdecimal():  # a share of the day
+                seconds = round(float(f"0.{clock[2:]}") * 86400)
+                clock = f"{seconds // 3600}:{seconds // 60 % 60:02}:{seconds % 60:02}"
+            if ":" not in day and not (day.isdigit() and len(day) > 8):
+                day = f"{day} {clock.rpartition('T')[2] if clock[:4] == '1899' else clock}"
+        if ":" in day and self.columns["timezone"]:
+            zone = self._get["timezone"](cells)
+            if zone[:1] in ("+", "-") and day[-3] == ":" and day.count(":") <= 2 and "+" not in day:
+                day = f"{day} {zone}"
+        return day
+
+    def _post(self, line: int, cells: list[str], text: str, calendar: Calendar) -> Post:
+        if not text:
+            raise BadRow(NO_TEXT)
+        get = self._get
+        supplied, link = get["tweet_id"](cells), values.read_link(get["link"](cells))
+        author, entity = get["author"](cells), get["entity"](cells)
+        if self._is_export:
+            supplied, author, entity = unguard(supplied), unguard(author), unguard(entity)
+        tweet_id, is_real, linked_author = ids.recover(_short(supplied, "id"), link)
+        author = _short(author.removeprefix("@"), "author")
+        if linked_author and (not author or " " in author):  # a display name is no handle
+            author = linked_author[: limits.MAX_NAME_CHARACTERS]
+        created_at = calendar.moment(self._date(cells), ids.posted_at(tweet_id))
+        original = get["original_author"](cells).removeprefix("@") or retweeted_author(text)
+        post = Post(
+            line,
+            tweet_id if is_real else ids.content_key(tweet_id, created_at, author, text),
+            tweet_id,
+            created_at,
+            author,
+            text,
+            values.read_language(get["language"](cells)[:40]),
+            link and tidy(link),
+            tidy(values.read_urls(urls)) if (urls := get["urls"](cells)) else "",
+            values.read_count(get["followers"](cells)),
+            values.read_count(get["likes"](cells)),
+            values.read_count(get["reposts"](cells)),
+            _short(original, "original author"),
+            bool(original or get["original_text"](cells))
+            or values.is_yes(get["is_retweet"](cells)),
+            _short(entity, "entity's name"),
+            {},
+            [],
+            not is_real and (self._is_export or ids.is_damaged(tweet_id)),
+        )
+        for task in self._tasks:
+            if typed := get[task](cells):
+                self._add_label(post, task, typed, cells)
+        return post
+
+    def _add_label(self, post: Post, task: Task, typed: str, cells: list[str]) -> None:
+        label = labels.read_label(task, typed)
+        source = self._get[f"{task}_source"](cells) if self._is_export else ""
+        if source and source.lower() != labels.ANALYST:
+            exported = labels.exported_label(task, self._get[f"{task}_confidence"](cells))
+            if exported is None and self.layout is OWN_EXPORT:
+                post.unread_labels.append(_LOST_CHECK.format(task))
+            if exported in (None, label):
+                return
+        if label:
+            post.labels[task] = label
+        else:
+            post.unread_labels.append(f"“{tidy(typed[:60])}” is not a known {task} label.")
