@@ -1,0 +1,1 @@
+"""RepWeb: the Django project and its apps."""

@@ -1,0 +1,11 @@
+from django.urls import path
+
+from repweb.jobs import views
+
+app_name = "jobs"
+urlpatterns = [
+    path("jobs/", views.job_list, name="list"),
+    path("jobs/<int:job_id>/progress/", views.progress, name="progress"),
+    path("jobs/<int:job_id>/cancel/", views.cancel, name="cancel"),
+    path("jobs/<int:job_id>/retry/", views.retry, name="retry"),
+]

@@ -1,0 +1,24 @@
+from django.urls import include, path
+
+from repweb.ui.views import bad_request, health
+
+APPS_WITH_PAGES = (
+    "accounts",
+    "alerts",
+    "dashboards",
+    "entities",
+    "exports",
+    "imports",
+    "jobs",
+    "labelling",
+    "reports",
+    "research",
+    "sample",
+    "stories",
+    "training",
+    "wikipedia",
+)
+
+urlpatterns = [path("", include(f"repweb.{app}.urls")) for app in APPS_WITH_PAGES]
+urlpatterns += [path("health", health, name="health")]
+handler400 = bad_request
