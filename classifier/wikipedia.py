@@ -6,6 +6,7 @@ with each load, so anything that is stored refers to titles.
 
 from typing import Protocol
 
+import numpy as np
 from scipy.sparse import csr_array
 
 
@@ -55,6 +56,8 @@ class Wiki(Protocol):
 
     def abstract(self, page: int) -> str:
         """The lead paragraph, or an empty string."""
+
+    def pages_with_abstracts(self) -> np.ndarray: ...
 
     def infobox_terms(self, page: int) -> list[str]: ...
 

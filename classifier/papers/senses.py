@@ -1,0 +1,92 @@
+"""What Wikipedia knows of an entity: its article, its rival senses and ARelated (2013)."""
+
+import re
+
+import numpy as np
+
+from classifier.papers.taxonomy import depth_weights, row_of
+from classifier.posts import EntityProfile
+from classifier.wikipedia import Wiki
+
+SUGGESTED_PARENTS = 5
+_QUALIFIER = re.compile(r" \([^()]*\)$")
+# Founding years, places and stock indexes gather companies that have nothing else in common.
+_INCIDENTAL = re.compile(
+    r"\b\d{4}s?\b|\d(st|nd|rd|th)[- ]century|\b(based in|listed on|traded on|companies in the|"
+    r"people from|living people|warrant holders|con sede en|cotizadas|nacidos en)\b",
+    re.IGNORECASE,
+)
+
+
+def bare_title(title: str) -> str:
+    """The title without its qualifier in brackets."""
+    return _QUALIFIER.sub("", title)
+
+
+def own_names(entity: EntityProfile) -> set[str]:
+    names = (entity.name, entity.full_name, bare_title(entity.wikipedia), *entity.aliases)
+    return {name.lower() for name in names if name}
+
+
+def entity_article(entity: EntityProfile, wiki: Wiki) -> int | None:
+    """The chosen article, else that of the full name. The bare name is too often a rival's."""
+    if entity.wikipedia:
+        return wiki.page_for_title(entity.wikipedia)
+    if entity.full_name.lower() in ("", entity.name.lower()):
+        return None
+    return wiki.page_for_title(entity.full_name)
+
+
+def entity_senses(entity: EntityProfile, wiki: Wiki) -> list[int]:
+    """The entity's own article first, then whatever else its name can mean."""
+    article = entity_article(entity, wiki)
+    senses = wiki.senses(entity.name)
+    return list(dict.fromkeys(senses if article is None else [article, *senses]))
+
+
+def article_categories(entity: EntityProfile, wiki: Wiki) -> list[str]:
+    article = entity_article(entity, wiki)
+    if article is None:
+        return []
+    return sorted(map(wiki.category_title, row_of(wiki.memberships, article).tolist()))
+
+
+def suggested_parents(entity: EntityProfile, wiki: Wiki) -> list[str]:
+    """The categories named after the entity, then those that say what kind of thing it is."""
+    names = own_names(entity)
+    telling = [title for title in article_categories(entity, wiki) if not _INCIDENTAL.search(title)]
+    telling.sort(key=lambda title: not any(name in title.lower() for name in names))
+    return telling[:SUGGESTED_PARENTS]
+
+
+def parent_categories(entity: EntityProfile, wiki: Wiki) -> list[str]:
+    if entity.parent_categories is None:
+        return suggested_parents(entity, wiki)
+    return list(entity.parent_categories)
+
+
+def in_related(entity: EntityProfile, wiki: Wiki, pages: list[int]) -> np.ndarray:
+    """Which of the pages lie in ARelated. The entity's own article always does."""
+    categories = _related_categories(entity, wiki)
+    article = entity_article(entity, wiki)
+    return np.array(
+        [page == article or categories[row_of(wiki.memberships, page)].any() for page in pages],
+        bool,
+    )
+
+
+def related_articles(entity: EntityProfile, wiki: Wiki) -> np.ndarray:
+    """All of ARelated, sorted. This reads every membership; prefer `in_related`."""
+    memberships = wiki.memberships
+    entries = np.flatnonzero(_related_categories(entity, wiki)[memberships.indices])
+    pages = np.searchsorted(memberships.indptr, entries, side="right") - 1
+    article = entity_article(entity, wiki)
+    return np.union1d(pages, np.array([] if article is None else [article], pages.dtype))
+
+
+def _related_categories(entity: EntityProfile, wiki: Wiki) -> np.ndarray:
+    parents = tuple(parent_categories(entity, wiki))
+    if not parents:
+        return np.zeros(wiki.memberships.shape[1], bool)
+    # Uncached: one entry for each entity would push out the taxonomies that every post needs.
+    return np.diff(depth_weights.__wrapped__(wiki, parents).indptr) > 0
