@@ -1,0 +1,1 @@
+"""Wikipedia in PostgreSQL: sources, loading, look-ups and the memory-mapped snapshot."""

@@ -1,0 +1,1 @@
+"""Readers that pour one format each into a `Staging`."""
