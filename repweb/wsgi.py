@@ -3,5 +3,5 @@ from django.urls import get_resolver
 
 application = get_wsgi_application()
 
-# Import the views before the server forks, so that its processes share them.
+# Import the views now, not during the first request.
 get_resolver().check()

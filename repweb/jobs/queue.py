@@ -57,7 +57,7 @@ def enqueue(
     user: "User | None" = None,
     serial: str = "",
 ) -> Job:
-    """With `serial`, an identical job that has not yet started is returned in place of a new one."""
+    """With `serial`, an identical job that has yet to start is returned, not a new one."""
     same = {"kind": kind, "arguments": arguments or {}, "serial": serial}
     with transaction.atomic():
         if serial:

@@ -28,7 +28,7 @@ _VALUES = ", ".join(_DERIVED.values())
 
 
 def id_array(ids: Sequence[int]) -> str:
-    """An array literal for a `%s::bigint[]` parameter; PostgreSQL parses it far faster than a list."""
+    """A literal for a `%s::bigint[]` parameter, which PostgreSQL parses faster than a list."""
     return "{" + ",".join(map(str, ids)) + "}"
 
 

@@ -8,8 +8,13 @@ import warnings
 
 from repweb.cli import configure_process
 
-WEB_PROCESSES = 2
-WEB_THREADS = 6
+WEB_OPTIONS: dict[str, object] = {
+    "workers": 2,
+    "threads": 6,
+    "control_socket_disable": True,
+    "limit_request_line": 8190,
+    "loglevel": "warning",
+}
 
 
 def die_with_supervisor() -> None:
@@ -19,20 +24,19 @@ def die_with_supervisor() -> None:
 
 
 def run_web(descriptor: str) -> None:
-    from gunicorn.app.wsgiapp import WSGIApplication
+    from gunicorn.app.base import BaseApplication
 
-    sys.argv = [
-        "gunicorn",
-        "repweb.wsgi",
-        f"--bind=fd://{descriptor}",
-        f"--workers={WEB_PROCESSES}",
-        f"--threads={WEB_THREADS}",
-        "--preload",
-        "--no-control-socket",
-        "--limit-request-line=8190",
-        "--log-level=warning",
-    ]
-    WSGIApplication().run()
+    from repweb.wsgi import application  # before the fork, so that the processes share the code
+
+    class WebServer(BaseApplication):
+        def load_config(self) -> None:
+            for name, value in (WEB_OPTIONS | {"bind": f"fd://{descriptor}"}).items():
+                self.cfg.set(name, value)
+
+        def load(self) -> object:
+            return application
+
+    WebServer().run()
 
 
 def run_worker(processes: str) -> None:
