@@ -16,7 +16,8 @@ DATA_DIR = data_folder()
 CACHE_DIR = private_folder(DATA_DIR / "cache")  # only what can be rebuilt
 DATABASE_URL = os.environ.get("DATABASE_URL", "")
 REDIS_URL = os.environ.get("REDIS_URL", "")
-ENCODER_SOURCE = os.environ.get("REPWEB_ENCODER") or None
+_encoder_folder = os.environ.get("REPWEB_ENCODER")
+ENCODER_SOURCE = str(Path(_encoder_folder).expanduser().resolve()) if _encoder_folder else None
 PUBLIC_URL = os.environ.get("REPWEB_PUBLIC_URL", "").rstrip("/")
 
 DEBUG = False

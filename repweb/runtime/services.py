@@ -34,8 +34,8 @@ class Service:
             stdin=subprocess.PIPE,
             pass_fds=self.descriptors,
             start_new_session=True,
-            env=os.environ
-            | {"PYTHONPATH": os.pathsep.join(sys.path), "REPWEB_DATA_DIR": str(settings.DATA_DIR)},
+            cwd=settings.DATA_DIR,
+            env=os.environ | _absolute_paths(),
         )
 
     def stop(self) -> None:
@@ -43,6 +43,15 @@ class Service:
         with suppress(ProcessLookupError):
             os.killpg(self.process.pid, signal.SIGKILL)
         self.process.communicate()
+
+
+def _absolute_paths() -> dict[str, str]:
+    """The settings that may have been given relative to the supervisor's folder."""
+    return {
+        "PYTHONPATH": os.pathsep.join(sys.path),
+        "REPWEB_DATA_DIR": str(settings.DATA_DIR),
+        "REPWEB_ENCODER": settings.ENCODER_SOURCE or "",
+    }
 
 
 def web_service(listener: socket.socket) -> Service:
