@@ -20,7 +20,7 @@ from repweb.accounts.models import User
 from repweb.mentions.codes import Source, class_slug
 from repweb.mentions.counts import COUNTED_FIELDS
 from repweb.mentions.models import DailyCount, Label, Mention
-from repweb.mentions.search import matching
+from repweb.mentions.search import matching, tagged
 
 BIGGEST_ID = 2**63 - 1
 
@@ -40,6 +40,8 @@ class FilterForm(forms.Form):
     entity = forms.IntegerField()
     start = forms.DateField(input_formats=["%Y-%m-%d"])
     end = forms.DateField(input_formats=["%Y-%m-%d"], help_text="Included.")
+    since = forms.DateTimeField()
+    until = forms.DateTimeField(help_text="Not included.")
     undated = _flag_field("only", "exclude")
     language = forms.CharField(max_length=20)
     relevance = _class_field(Task.RELEVANCE)
@@ -53,6 +55,7 @@ class FilterForm(forms.Form):
     story = forms.IntegerField()
     copies = forms.IntegerField(min_value=-BIGGEST_ID - 1, max_value=BIGGEST_ID)
     q = forms.CharField(max_length=500)
+    hashtag = forms.RegexField(r"^#?\w+$", max_length=200)
     source = forms.TypedChoiceField(
         choices=[("", "Any"), *((source.label, source.label) for source in Source)],
         coerce=lambda label: Source[label.upper()],
@@ -96,7 +99,10 @@ _OTHER_CONDITIONS = {
     "author": lambda name: Q(voice=name.lstrip("@").lower()),
     "story": lambda story_id: Q(story_id=story_id),
     "copies": lambda key: Q(copy_key=key),
+    "since": lambda moment: Q(created_at__gte=moment),
+    "until": lambda moment: Q(created_at__lt=moment),
     "q": matching,
+    "hashtag": tagged,
     "source": lambda source: _any_task("{}_source", source),
     "confidence_below": lambda level: _any_task("prediction__{}_confidence__lt", level),
     "reviewer": _reviewed_by,
@@ -137,13 +143,17 @@ class MentionFilter:
         ]
         return Mention.objects.filter(self._counted_condition, self._time_bounds(), *others)
 
-    def counts(self, *fields: str) -> list[dict[str, Any]]:
-        """A row with `posts` for each combination of these `Mention` fields' values."""
+    def counts(self, *fields: str, within: Q | None = None) -> list[dict[str, Any]]:
+        """A row with `posts` for each combination of these `Mention` fields' values.
+
+        `within` narrows the filter, by fields that `DailyCount` has too.
+        """
+        within = within or Q()
         if self.is_counted(fields):
-            cells = DailyCount.objects.filter(self._counted_condition).values(*fields)
+            cells = DailyCount.objects.filter(self._counted_condition, within).values(*fields)
             rows = cells.annotate(total=Sum("posts")).filter(total__gt=0)
             return [{"posts": row.pop("total"), **row} for row in rows]
-        return list(self.mentions().values(*fields).annotate(posts=Count("*")))
+        return list(self.mentions().filter(within).values(*fields).annotate(posts=Count("*")))
 
     def total(self) -> int:
         if self.is_counted():

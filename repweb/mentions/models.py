@@ -92,6 +92,8 @@ class Mention(models.Model):
     voice = models.TextField(blank=True, help_text="The author; for a retweet, the original's.")
     is_retweet = models.BooleanField()
     is_own = models.BooleanField(help_text="By the entity itself, or a retweet of that.")
+    account = models.BigIntegerField(null=True, help_text="A hash of who posted or retweeted it.")
+    followers = models.IntegerField(null=True, help_text="That account's.")
 
     story_id = models.IntegerField(null=True)
     muted = models.BooleanField(db_default=False)

@@ -1,5 +1,6 @@
 """Full-text search. Words are matched whole, in any language, without stemming."""
 
+import re
 from collections.abc import Sequence
 
 from django.contrib.postgres.search import SearchQuery
@@ -25,3 +26,9 @@ def index_words(mention_ids: Sequence[int]) -> None:
 def matching(query: str) -> Q:
     """Mentions with all of the words; `"a phrase"`, `or` and `-word` work as on the web."""
     return Q(tweet__search__words=SearchQuery(query, config="simple", search_type="websearch"))
+
+
+def tagged(hashtag: str) -> Q:
+    """Mentions with this hashtag. The index drops the `#`, so it only narrows the search."""
+    word = hashtag.lstrip("#")
+    return matching(f'"{word}"') & Q(tweet__text__iregex=rf"#{re.escape(word)}(?!\w)")

@@ -22,6 +22,8 @@ _DERIVED = {
     "voice": _VOICE,
     "is_retweet": "t.is_retweet",
     "is_own": f"{_VOICE} = ANY(e.handles)",
+    "account": "hashtextextended(lower(nullif(t.author, '')), 0)",
+    "followers": "t.followers",
 }
 _COLUMNS = ", ".join(_DERIVED)
 _VALUES = ", ".join(_DERIVED.values())
