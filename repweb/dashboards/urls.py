@@ -1,4 +1,10 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from repweb.dashboards import views
 
 app_name = "dashboards"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("", views.overview, name="overview"),
+    path("entities/<int:entity_id>/", views.entity_dashboard, name="entity"),
+    path("entities/<int:entity_id>/compare/", views.entity_dashboard, name="compare"),
+]

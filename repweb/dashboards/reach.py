@@ -1,0 +1,64 @@
+"""Weights posts by their audience, counting each account's followers once."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import connection
+from django.db.models import BigIntegerField, F, Func, QuerySet
+from django.db.models.functions import Coalesce
+
+from repweb.mentions.models import Mention
+
+EXACT_UP_TO = 30_000  # posts
+_SAMPLED_POSTS = 12_000
+_DRAWS = 2**20
+
+
+@dataclass(frozen=True)
+class Audience:
+    reach: float = 0
+    square: float = 0  # for the effective sample size
+
+
+def scrambled(field: Any) -> Func:
+    """A fixed pseudo-random whole number below 2**20, for drawing the same sample each time."""
+    template = f"(hashint8(%(expressions)s) & {_DRAWS - 1})"
+    return Func(field, template=template, output_field=BigIntegerField())
+
+
+def audiences(
+    mentions: QuerySet[Mention], posts: int, *fields: str
+) -> dict[tuple[Any, ...], Audience]:
+    """Spreads each account's followers evenly over its posts, and sums them by `fields`.
+
+    Past `EXACT_UP_TO` posts it estimates. Accounts above a threshold all count. A smaller one is
+    drawn with a chance in proportion to its followers, and then stands for the threshold.
+    """
+    known = mentions.filter(followers__gt=0).annotate(poster=Coalesce("account", "id"))
+    threshold = _threshold(known, posts) if posts > EXACT_UP_TO else 0
+    if threshold:
+        known = known.filter(followers__gt=scrambled(F("poster")) * threshold / _DRAWS)
+    selection, arguments = known.values("poster", "followers", *fields).query.sql_with_params()
+    columns = ", ".join(map(connection.ops.quote_name, fields))
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"""SELECT sum(greatest(audience, %s) / posts), sum(audience * audience / posts),
+                       {columns}
+                FROM (SELECT {columns}, count(*) OVER account AS posts,
+                             (max(followers) OVER account)::float8 AS audience
+                      FROM ({selection}) AS selected
+                      WINDOW account AS (PARTITION BY poster)) AS spread
+                GROUP BY {columns}""",
+            [threshold, *arguments],
+        )
+        return {tuple(key): Audience(reach, square) for reach, square, *key in cursor.fetchall()}
+
+
+def _threshold(known: QuerySet[Mention], posts: int) -> int:
+    """Any threshold gives a fair estimate. This one keeps about `_SAMPLED_POSTS`."""
+    followers = list(known.values_list("followers", flat=True)[:500])
+    threshold = 1
+    wanted = _SAMPLED_POSTS * len(followers) / posts
+    while sum(min(1, (count or 0) / threshold) for count in followers) > wanted:
+        threshold *= 2
+    return threshold

@@ -1,0 +1,79 @@
+"""How scores and changes are written in pages."""
+
+from django import template
+from django.utils.html import format_html
+
+from repweb.dashboards.breakdown import Change
+from repweb.dashboards.scores import Score, signed
+
+register = template.Library()
+register.filter("signed", signed)
+EVEN = 0.05  # nearer to zero than this, a score is coloured as neither good nor bad
+
+
+def tone(value: float | None) -> str:
+    if value is None or abs(value) < EVEN:
+        return "even"
+    return "positive" if value > 0 else "negative"
+
+
+@register.simple_tag
+def net(score: Score) -> str:
+    """Net sentiment in its colour; from few posts, grey and after a tilde."""
+    if score.net is None:
+        return "–"
+    hint = f"Likely between {signed(score.low)} and {signed(score.high)}"
+    if score.is_uncertain:
+        return format_html(
+            '<span class="net muted uncertain" title="Uncertain: few posts. {}">~{}</span>',
+            hint,
+            signed(score.net),
+        )
+    return format_html(
+        '<span class="net {}" title="{}">{}</span>', tone(score.net), hint, signed(score.net)
+    )
+
+
+@register.simple_tag
+def net_change(change: Change | None) -> str:
+    if change is None or change.net is None:
+        return "–"
+    if not change.is_clear:
+        return format_html(
+            '<span class="change muted" title="No more than chance would give">{}</span>',
+            signed(change.net),
+        )
+    return format_html(
+        '<span class="change badge {}" title="More than chance would give">{} {}</span>',
+        *(("success", "▲") if change.net > 0 else ("error", "▼")),
+        signed(change.net),
+    )
+
+
+@register.filter
+def growth(ratio: float | None) -> str:
+    return "–" if ratio is None else f"{ratio:+,.0%}".replace("-", "−")
+
+
+@register.filter
+def points(difference: float | None) -> str:
+    """A change in a share, in percentage points; nothing if it rounds to none."""
+    rounded = round(100 * (difference or 0))
+    return f"{rounded:+} pt".replace("-", "−") if rounded else ""
+
+
+@register.filter
+def compact(number: float) -> str:
+    """Such as 950, 12.3k or 4.1M."""
+    rounded = float(f"{number:.3g}")
+    for size, suffix in ((1e9, "bn"), (1e6, "M"), (1e3, "k")):
+        if rounded >= size:
+            return f"{rounded / size:g}{suffix}"
+    return f"{number:.0f}"
+
+
+@register.filter
+def age(days: int) -> str:
+    if days < 60:
+        return f"{days} days"
+    return f"{days // 30} months" if days < 730 else f"{days // 365} years"
