@@ -1,7 +1,7 @@
 """What the classifier is told about a mention."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from classifier.tasks import Task
 
@@ -16,6 +16,7 @@ class EntityProfile:
     description: str = ""
     wikipedia: str = ""  # the title of its article
     parent_categories: tuple[str, ...] | None = None  # None: use the suggested ones
+    context: bytes = field(default=b"", repr=False)  # from `classifier.context.entity_context`
 
 
 @dataclass(frozen=True, slots=True)

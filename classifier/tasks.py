@@ -33,3 +33,6 @@ CLASSES: dict[Task, tuple[str, ...]] = {
 HYBRID = "hybrid"
 DIMENSION_METHODS = (HYBRID, "associativity", "relative-associativity")
 FILTER_METHODS = (HYBRID, *(f"cirg-{run}" for run in range(1, 7)))
+
+# The languages in which accuracy was measured on real posts.
+MEASURED_LANGUAGES = ("en", "es")

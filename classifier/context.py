@@ -1,0 +1,209 @@
+"""What is known of an entity before any label: its description, rival senses and its own posts.
+
+The context is computed once from a sample and stored with the entity, so that a
+post's prediction does not depend on which posts happen to be classified with it.
+"""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+
+from classifier.encoder import WIDTH, Encoder, encoder_version, normalized, unit_vectors
+from classifier.naming import SIGNS, NameReader, usual_name
+from classifier.packing import pack, unpack
+from classifier.papers.phrase_counts import rows_by
+from classifier.papers.senses import entity_article, entity_senses, in_related
+from classifier.posts import EntityProfile, Post
+from classifier.wikipedia import Wikipedia
+
+SAMPLE_SIZE = 400
+MAX_RIVALS = 12
+# How much is known of the entity. The starter has relevance weights for each.
+DESCRIBED, DOMAIN_ONLY, NAME_ONLY, NO_CONTEXT = KNOWLEDGE = ("described", "domain", "name", "none")
+
+# What any name may also stand for, whatever Wikipedia is loaded.
+COMMON_RIVALS = (
+    "{} is a person, a friend of mine",
+    "{} is a town, a street, a beach or a county",
+    "{} is a song, a film or a TV show",
+    "{} is an animal, a dog or a cat",
+    "{} is a sports team or a player who won the game",
+    "{} is a school or a church",
+    "{} is a character in a story or a video game",
+)
+COMMERCE = "{}: the company, its brand, products, prices, customers and sales"
+LIKENESSES = (
+    "likeness to the bare name",
+    "likeness to the entity's description",
+    "likeness to its line of business",
+    "likeness to talk about a company",
+    "likeness to the entity's typical post",
+    "likeness to the posts that fit its description",
+    "likeness to the posts that name it clearly",
+    "likeness to another sense of the name",
+)
+POST_CUES = (*SIGNS, *LIKENESSES)
+NAME_CUES = (
+    "the name is a common word",
+    "the name has several words",
+    "the name is an abbreviation",
+    "the name is short for a longer one",
+    "the name suggests its line of business",
+    "the name suggests a company",
+)
+CUES = (*POST_CUES, *(f"across its posts: {cue}" for cue in POST_CUES), *NAME_CUES)
+
+
+@dataclass(frozen=True)
+class Context:
+    knowledge: str
+    reader: NameReader
+    probes: np.ndarray  # a vector for each of LIKENESSES, and several for the last
+    entity_cues: np.ndarray
+
+    def cues(self, posts: Sequence[Post], vectors: np.ndarray) -> np.ndarray:
+        """Posts by `CUES`."""
+        shared = np.broadcast_to(self.entity_cues, (len(posts), len(self.entity_cues)))
+        return np.hstack([self.reader.read(posts), _likenesses(vectors, self.probes), shared])
+
+
+def entity_context(
+    entity: EntityProfile,
+    posts: Sequence[Post],
+    embeddings: np.ndarray,
+    encoder: Encoder,
+    wikipedia: Wikipedia | None,
+) -> bytes:
+    """The value for `EntityProfile.context`, from a random sample of the entity's posts.
+
+    Give up to `SAMPLE_SIZE` posts with distinct texts, related or not.
+    """
+    name = usual_name(entity, [post.text for post in posts])
+    abstract, rivals = _from_wikipedia(entity, wikipedia)
+    description = entity.description.strip()[:600] or abstract
+    shown, full_name = name.title(), entity.full_name or entity.name
+    business = description or entity.domain
+    sentences = [
+        shown,
+        f"{full_name}: {business}" if business else full_name,
+        re.sub(re.escape(name), "", business or full_name, flags=re.IGNORECASE),
+        COMMERCE.format(shown),
+        COMMERCE.format(""),
+        *(rival.format(shown) for rival in COMMON_RIVALS),
+        *rivals,
+    ]
+    bare, described, topic, commerce, any_company, *others = unit_vectors(encoder.embed(sentences))
+    others.sort(key=lambda other: float(other @ topic))
+    others = [other for other in others if other @ topic < 0.45] or others[:1]
+
+    reader = NameReader(entity, name, description)
+    vectors, signs = unit_vectors(embeddings), reader.read(posts)
+    centre = vectors.sum(axis=0) / max(len(posts), 1)
+    probes = np.array(
+        [
+            bare,
+            described,
+            topic,
+            commerce,
+            _typical(vectors),
+            _direction(vectors - centre, vectors @ topic * 5),
+            _direction(vectors - centre, signs[:, :3].sum(axis=1)),
+            *others,
+        ],
+        np.float16,
+    )
+    post_cues = np.hstack([signs, _likenesses(vectors, probes)])
+    means = post_cues.sum(axis=0) / max(len(posts), 1)
+    means[:4] **= 0.5  # clear signs are rare, and the step from none to a few says most
+    pieces = len(encoder.vocabulary.tokenize([name])[0]) - 2
+    name_cues = [
+        1 / max(pieces, 1),
+        " " in name,
+        len(name) <= 4 and name.upper() in entity.name,
+        reader.has_longer_name,
+        bare @ topic,
+        bare @ any_company,
+    ]
+    knowledge = DESCRIBED if description else DOMAIN_ONLY if entity.domain else NAME_ONLY
+    return pack(
+        {
+            "encoder": encoder_version(),
+            "knowledge": knowledge if len(posts) else NO_CONTEXT,
+            "name": name,
+            "description": description,
+        },
+        {"probes": probes, "entity_cues": np.concatenate([means, name_cues], dtype=np.float32)},
+    )
+
+
+def with_contexts(
+    posts: Sequence[Post], embeddings: np.ndarray, encoder: Encoder, wikipedia: Wikipedia | None
+) -> list[Post]:
+    """The same posts, each entity given a context from its own posts among them."""
+    entities = {}
+    for entity, rows in rows_by(post.entity for post in posts).items():
+        distinct = list({posts[row].text: row for row in rows}.values())
+        sample = np.random.default_rng(0).permutation(distinct)[:SAMPLE_SIZE]
+        chosen = [posts[row] for row in sample]
+        context = entity_context(entity, chosen, embeddings[sample], encoder, wikipedia)
+        entities[entity] = replace(entity, context=context)
+    return [replace(post, entity=entities[post.entity]) for post in posts]
+
+
+@lru_cache(maxsize=512)
+def context_of(entity: EntityProfile) -> Context:
+    """A missing or outdated context leaves only the signs in the wording."""
+    with suppress(ValueError):
+        about, arrays = unpack(entity.context)
+        if about["encoder"] == encoder_version():
+            reader = NameReader(entity, about["name"], about["description"])
+            return Context(about["knowledge"], reader, arrays["probes"], arrays["entity_cues"])
+    return Context(
+        NO_CONTEXT,
+        NameReader(entity, entity.name.lower().strip(), entity.description[:600]),
+        np.zeros((len(LIKENESSES), WIDTH), np.float32),
+        np.zeros(len(CUES) - len(POST_CUES), np.float32),
+    )
+
+
+def _likenesses(vectors: np.ndarray, probes: np.ndarray) -> np.ndarray:
+    cosines = vectors @ probes.T.astype(np.float32)
+    last = len(LIKENESSES) - 1
+    return np.column_stack([cosines[:, :last], cosines[:, last:].max(axis=1)])
+
+
+def _typical(vectors: np.ndarray) -> np.ndarray:
+    """The mean vector, shortened to discount each post's likeness to itself."""
+    total = vectors.sum(axis=0)
+    return total * max(1 - len(vectors) / max(total @ total, 1e-6), 0) / max(len(vectors), 1)
+
+
+def _direction(centred: np.ndarray, evidence: np.ndarray) -> np.ndarray:
+    """Where the posts with more evidence lie. It fades when there are few of them."""
+    pull = evidence @ centred
+    return normalized(pull) * np.linalg.norm(pull) / (np.linalg.norm(pull) + 8)
+
+
+def _from_wikipedia(entity: EntityProfile, wikipedia: Wikipedia | None) -> tuple[str, list[str]]:
+    """The opening of the entity's article, and of the articles on its name's other senses."""
+    wiki = wikipedia.for_language("en") if wikipedia else None
+    article = entity_article(entity, wiki) if wiki else None
+    if wiki is None or article is None:
+        return "", []  # any of the senses could be the entity itself
+    senses = entity_senses(entity, wiki)
+    rivals = [
+        page for page, own in zip(senses, in_related(entity, wiki, senses), strict=True) if not own
+    ]
+    openings = [_opening(wiki.abstract(page)) or wiki.title(page) for page in rivals[:MAX_RIVALS]]
+    return _opening(wiki.abstract(article)), openings
+
+
+def _opening(abstract: str) -> str:
+    """What the first sentence says the subject is, without its pronunciation and dates."""
+    plain = re.sub(r"\s*\([^()]*\)", "", abstract[:800])
+    predicate = re.split(r"\b(?:is|was|are|were|es|fue) (?:an?|the|una?|el|la) ", plain, maxsplit=1)
+    return re.split(r"(?<=[a-z]{3})\. ", predicate[-1])[0][:200]
