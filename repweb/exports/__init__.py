@@ -1,0 +1,1 @@
+"""Gives mentions back as files."""

@@ -1,4 +1,6 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from repweb.exports import views
 
 app_name = "exports"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [path("export/", views.download, name="download")]

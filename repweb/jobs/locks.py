@@ -16,6 +16,7 @@ class Lock(IntEnum):
     SERIAL = 7304
     COUNTS = 7305
     SETUP = 7306
+    IMPORT = 7307
 
 
 def try_lock(kind: Lock, key: int = 0) -> bool:

@@ -52,7 +52,7 @@ class Calendar:
         return self._chosen_order or (min(self._orders_seen) if len(self._orders_seen) == 1 else "")
 
     def study(self, dates: Iterable[tuple[int, str, int | None]]) -> None:
-        """Reads (line, date, time in the id) until the evidence suffices. Raises if it never does."""
+        """Reads (line, date, time in the id) until the evidence suffices, or raises."""
         doubts: dict[str, str] = {}
         for count, (line, text, id_time) in enumerate(dates):
             spelling = read_spelling(text)

@@ -73,6 +73,7 @@ class PostFile:
         self._size = file.seek(0, io.SEEK_END)
         self._line = 0
         self.table: PostTable | None = None  # the one being read
+        self.textless: PostTable | None = None  # the first in which no text was found
         self.left_out: dict[str, str] = {}  # members and sheets, with the reason for each
         limits.check_file_size(self._size)
 
@@ -110,6 +111,7 @@ class PostFile:
                 self.left_out[table.name] = str(error)
                 continue
             if not posts.has_text_column:
+                self.textless = self.textless or posts
                 self.left_out[table.name] = (
                     f"{_NO_POST_TEXT}: no column has any. It may be the export of a chart. "
                     + list_columns(table)
@@ -130,8 +132,9 @@ class PostFile:
         has_posts = False
         first_fault: SetAside | None = None
         with damage_refused():
-            for self.table in self.tables():
-                for item in self.table:
+            for table in self.tables():
+                self.table = table
+                for item in table:
                     self._line = item.line
                     if isinstance(item, Post):
                         has_posts = True

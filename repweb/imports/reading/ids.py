@@ -14,7 +14,8 @@ _STATUS_LINK = re.compile(
 )
 # What tools and people put around a long id to keep a spreadsheet from rounding it.
 _WRAPPED = re.compile(
-    r"""(?:['"=]+|id[:_ ]*|x|twitter_\d+_|tag:search\.twitter\.com,2005:)?(\d{15,19})(?:['"]+|\.0+)?""",
+    r"""(?:['"=]+|id[:_ ]*|x|twitter_\d+_|tag:search\.twitter\.com,2005:)?"""
+    r"""(\d{15,19})(?:['"]+|\.0+)?""",
     re.IGNORECASE,
 )
 _SCIENTIFIC = re.compile(r"\d(?:[.,]\d{1,20})?E\+?\d\d", re.IGNORECASE)
@@ -67,10 +68,15 @@ def posted_at(tweet_id: str) -> int | None:
     return seconds if seconds < time.time() + 86400 else None
 
 
+def real_key(tweet_id: str) -> str:
+    """Keeps the ids' order, so that an index on the keys grows at one end."""
+    return tweet_id.zfill(32)
+
+
 def content_key(tweet_id: str, created_at: datetime | None, author: str, text: str) -> str:
     """Stands in for a real id. It uses only what an export gives back."""
     moment = int(created_at.timestamp()) if created_at else ""
     name = "" if is_damaged(tweet_id) else tweet_id
     words = " ".join(text.lstrip("'").split())
     content = f"{name}\0{moment}\0{author.lower()}\0{words}"
-    return "c" + hashlib.blake2b(content.encode(), digest_size=15).hexdigest()
+    return "cc" + hashlib.blake2b(content.encode(), digest_size=15).hexdigest()

@@ -11,9 +11,9 @@ ANALYST = "analyst"
 # One entry for each class, in the order of CLASSES.
 _SPELLINGS = {
     Task.RELEVANCE: (
-        "relevant yes y true 1 1.0 x sí oui ja relacionado relacionada relevante verdadero on-topic",
+        "relevant yes y true 1 1.0 x sí oui ja relacionado relacionada relevante verdadero",
         "irrelevant not-related non-related not-relevant no n false 0 0.0 non nein no-relacionado "
-        "no-relacionada irrelevante no-relevante falso off-topic",
+        "no-relacionada irrelevante no-relevante falso",
     ),
     Task.DIMENSION: (
         "products-and-services product-and-service product-service products-service "

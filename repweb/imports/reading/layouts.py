@@ -16,6 +16,8 @@ ENVELOPES = frozenset(
 )
 # JSON keys under which a response lists its posts.
 LISTS = ("data", "statuses", "tweets", "posts", "feed", "results", "items", "mentions", "records")
+# Where an exported XLSX puts the rest of a text that is too long for one cell.
+CONTINUED_TEXT = tuple(f"text_continued_{number}" for number in range(1, 7))
 
 
 @lru_cache(maxsize=8192)
@@ -65,6 +67,7 @@ FIELDS: dict[str, Field] = {
         review review_text caption sentence status_text status contenu inhalt nachricht extract
         excerpt summary description descripcion""",
     ),
+    "more_text": _field("", " ".join(CONTINUED_TEXT)),
     "headline": _field("", "headline title titulo titular titre title_snippet"),
     "tweet_id": _field(
         "Post id",

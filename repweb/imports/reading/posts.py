@@ -13,7 +13,7 @@ from repweb.imports.reading.dates import Calendar
 from repweb.imports.reading.layouts import CHOOSABLE, OWN_EXPORT, column_key, layout_for
 from repweb.imports.reading.limits import BadRow
 from repweb.imports.reading.records import Options, Outcome, Post, SetAside, Table
-from repweb.imports.reading.text import clean, retweeted_author, tidy, unguard
+from repweb.imports.reading.text import clean, repair, retweeted_author, tidy, unguard
 
 NO_TEXT = "The row has no text."
 
@@ -102,7 +102,8 @@ class PostTable:
     def __iter__(self) -> Iterator[Post | SetAside]:
         return self.read(self.calendar())
 
-    def read(self, calendar: Calendar) -> Iterator[Post | SetAside]:
+    def read(self, calendar: Calendar | None) -> Iterator[Post | SetAside]:
+        """With no calendar, dates are left out, so that the rest can be previewed."""
         for row in self.table.rows():
             if isinstance(row, SetAside):
                 yield row
@@ -131,7 +132,9 @@ class PostTable:
         if not text and (headline := get["headline"](cells)) != get["author"](cells):
             text = headline
         if self._is_export:
-            text = tidy(text if self.table.is_json else unguard(text))
+            if self.columns["more_text"]:
+                text = "".join(cells[i] for i in self.columns["text"] + self.columns["more_text"])
+            text = tidy(repair(text if self.table.is_json else unguard(text)))
         elif len(text) <= 10 * limits.MAX_POST_CHARACTERS:
             escaped = self.layout.escapes_line_breaks
             text = clean(text.replace("\\n", "\n") if escaped else text)
@@ -176,7 +179,7 @@ class PostTable:
                 day = f"{day} {zone}"
         return day
 
-    def _post(self, line: int, cells: list[str], text: str, calendar: Calendar) -> Post:
+    def _post(self, line: int, cells: list[str], text: str, calendar: Calendar | None) -> Post:
         if not text:
             raise BadRow(NO_TEXT)
         get = self._get
@@ -188,11 +191,15 @@ class PostTable:
         author = _short(author.removeprefix("@"), "author")
         if linked_author and (not author or " " in author):  # a display name is no handle
             author = linked_author[: limits.MAX_NAME_CHARACTERS]
-        created_at = calendar.moment(self._date(cells), ids.posted_at(tweet_id))
+        created_at = (
+            calendar.moment(self._date(cells), ids.posted_at(tweet_id)) if calendar else None
+        )
         original = get["original_author"](cells).removeprefix("@") or retweeted_author(text)
         post = Post(
             line,
-            tweet_id if is_real else ids.content_key(tweet_id, created_at, author, text),
+            ids.real_key(tweet_id)
+            if is_real
+            else ids.content_key(tweet_id, created_at, author, text),
             tweet_id,
             created_at,
             author,
@@ -209,7 +216,8 @@ class PostTable:
             _short(entity, "entity's name"),
             {},
             [],
-            not is_real and (self._is_export or ids.is_damaged(tweet_id)),
+            is_real,
+            self._is_export,
         )
         for task in self._tasks:
             if typed := get[task](cells):

@@ -21,7 +21,7 @@ class Options:
 @dataclass(slots=True)
 class Post:
     line: int
-    key: str  # equal for two rows only if they are the same post
+    key: str  # 32 hex digits, equal for two rows only if they are the same post
     tweet_id: str
     created_at: datetime | None
     author: str
@@ -37,7 +37,8 @@ class Post:
     entity: str
     labels: dict[Task, str]
     unread_labels: list[str]  # why each label that could not be taken was left out
-    doubtful_id: bool  # the post may be stored already, under an id that this row has lost
+    has_real_id: bool
+    is_exported: bool  # the row comes from one of our own exports
 
 
 class Outcome(StrEnum):

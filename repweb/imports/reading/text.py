@@ -38,10 +38,13 @@ def tidy(text: str) -> str:
     return (text if text.isascii() else unicodedata.normalize("NFC", text)).strip()
 
 
+def repair(text: str) -> str:
+    return ftfy.fix_encoding(text) if not text.isascii() and _MOJIBAKE.search(text) else text
+
+
 def clean(text: str) -> str:
     """The text as its author wrote it, without what tools have done to it since."""
-    if not text.isascii() and _MOJIBAKE.search(text):
-        text = ftfy.fix_encoding(text)
+    text = repair(text)
     if "<" in text:
         text = _TAG.sub("", _BREAK.sub("\n", _PARAGRAPH.sub("\n\n", text)))
     if "&" in text:

@@ -1,0 +1,1 @@
+"""The upload, preview, batch and erasure pages."""
