@@ -112,6 +112,9 @@ class Wiki:
         found = _matches(self._lowered_categories, query)
         return _ranked(self.category_for_title(query), found, self.members, limit)
 
+    def largest_categories(self, limit: int) -> list[int]:
+        return np.argsort(-np.diff(self.members.indptr), kind="stable")[:limit].tolist()
+
     def counts(self) -> dict[str, int]:
         return {
             "articles": len(self.targets) - self.redirects.nnz,

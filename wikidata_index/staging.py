@@ -5,6 +5,7 @@ Sources may therefore name things in any order, and before or without defining t
 English Wikipedia's titles, two share a key in about one load in 100,000.
 """
 
+import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
@@ -96,6 +97,8 @@ class Page:
     senses: list[str] = field(default_factory=list)
     abstract: str = ""
     infobox: list[str] = field(default_factory=list)
+    # Known only from other pages' lists, so a redirect of this title from another source stays.
+    is_partial: bool = False
 
 
 class Staging:
@@ -103,6 +106,7 @@ class Staging:
 
     def __init__(self, folder: Path) -> None:
         folder.mkdir(parents=True)
+        self._folder = folder
         self.pages = Titles(folder / "pages")
         self.categories = Titles(folder / "categories")
         # A page's last pair counts. A pair of a page with itself says that it is an article.
@@ -115,6 +119,9 @@ class Staging:
         self.hidden_categories = Keys(folder / "hidden")
         self.abstracts = Texts(folder / "abstracts")
         self.infoboxes = Texts(folder / "infoboxes")
+
+    def discard(self) -> None:
+        shutil.rmtree(self._folder)
 
     def add_redirects(self, pairs: Sequence[tuple[str, str]]) -> None:
         self.pages.define([source for source, _ in pairs])
@@ -146,10 +153,10 @@ class Staging:
         remaining = iter(pages)
         while batch := list(islice(remaining, _PAGES_AT_A_TIME)):
             articles = [page for page in batch if not page.redirect_to]
-            defined = self.pages.define([page.title for page in articles])
+            self.pages.define([page.title for page in articles])
             self.add_redirects([(p.title, p.redirect_to) for p in batch if p.redirect_to])
             self.add_redirects([(name, p.title) for p in articles for name in p.redirects])
-            self.redirects.add(defined, defined)
+            self.redirects.add_titles([(p.title, p.title) for p in articles if not p.is_partial])
             self.add_memberships([(p.title, name) for p in articles for name in p.categories])
             self.links.add_titles([(p.title, name) for p in articles for name in p.links])
             self.add_senses([(p.title, name) for p in articles for name in p.senses])

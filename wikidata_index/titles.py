@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from urllib.parse import unquote
 
 DISAMBIGUATION_SUFFIXES = (" (disambiguation)", " (desambiguación)")
 
@@ -68,3 +69,15 @@ def canonical(name: str) -> str:
     title = spaced(name)
     capital = title[:1].upper()
     return capital + title[1:] if len(capital) == 1 else title  # "ß" would become "SS"
+
+
+def language_of_wiki(name: str) -> str | None:
+    """`eswiki` gives `es`, and `simplewiki` gives `en`."""
+    wiki = re.fullmatch(r"(simple|[a-z]{2,3}(?:_[a-z]+)*)wik(?:i[a-z]*|tionary)", name)
+    return None if not wiki else "en" if wiki[1] == "simple" else wiki[1].replace("_", "-")
+
+
+def title_in(text: str) -> str:
+    """The title, whether it is given as such or as the address of its page."""
+    address = re.match(r"\s*(?:https?://)?[\w.-]+\.wikipedia\.org/wiki/([^#?]+)", text)
+    return spaced(unquote(address[1]) if address else text)

@@ -1,4 +1,4 @@
-"""DBpedia's extracts, one triple or quad to a line. Predicates, not file names, say what is what."""
+"""DBpedia's extracts, a triple or quad to a line. Predicates, not file names, say what is what."""
 
 import re
 from collections import defaultdict

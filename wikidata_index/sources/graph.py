@@ -5,7 +5,8 @@
      "category_parents": {"Child": ["Parent"]},
      "disambiguations": {"Name": ["Title"]}}
 
-Everything but an article's title is optional.
+Everything but an article's title is optional. An article may also have the flags
+`is_disambiguation` and `partial`.
 """
 
 from pathlib import Path
@@ -32,6 +33,8 @@ def read_graph(graph: Graph, staging: Staging) -> None:
             links=titles(article.get("links", [])),
             abstract=article.get("abstract", ""),
             infobox=article.get("infobox", []),
+            is_disambiguation=article.get("is_disambiguation", False),
+            is_partial=article.get("partial", False),
         )
         for article in graph.get("articles", [])
     )
@@ -45,6 +48,8 @@ def read_graph(graph: Graph, staging: Staging) -> None:
 
 
 def _names(article: dict[str, Any]) -> list[str]:
+    if article.get("partial") or article.get("is_disambiguation"):
+        return []
     return [article["title"], *article.get("redirects", [])]
 
 
