@@ -16,6 +16,9 @@ class Lock(IntEnum):
     SERIAL = 7304
     COUNTS = 7305
     SETUP = 7306
+    TRAINING = 7321
+    CONTEXT = 7322
+    SCORING = 7323
     IMPORT = 7307
 
 
@@ -39,6 +42,13 @@ def holding(kind: Lock, key: int = 0) -> Iterator[None]:
         yield
     finally:
         unlock(kind, key)
+
+
+def transaction_lock(kind: Lock, *, shared: bool = False) -> None:
+    """Waits for the lock and holds it until the open transaction ends."""
+    function = "pg_advisory_xact_lock_shared" if shared else "pg_advisory_xact_lock"
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT {function}(%s, 0)", [int(kind)])
 
 
 def held_keys(kind: Lock) -> set[int]:
