@@ -5,6 +5,7 @@ from itertools import islice
 
 from django.db import connection
 from django.db.models import QuerySet
+from django.db.models.expressions import RawSQL
 from django.dispatch import Signal
 
 from repweb.mentions.models import Mention
@@ -32,6 +33,11 @@ _VALUES = ", ".join(_DERIVED.values())
 def id_array(ids: Sequence[int]) -> str:
     """A literal for a `%s::bigint[]` parameter, which PostgreSQL parses faster than a list."""
     return "{" + ",".join(map(str, ids)) + "}"
+
+
+def id_list(ids: Sequence[int]) -> RawSQL:
+    """For `pk__in`, where a Python list of thousands would be slow to compile."""
+    return RawSQL("SELECT unnest(%s::bigint[])", [id_array(ids)])
 
 
 def add_mentions(batch_id: int, tweet_ids: Sequence[int], entity_ids: Sequence[int]) -> list[int]:
