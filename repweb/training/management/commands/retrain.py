@@ -1,0 +1,39 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.db.models import Sum
+
+from classifier.tasks import DIMENSION_METHODS, FILTER_METHODS
+from repweb.entities.models import Entity
+from repweb.errors import UserError
+from repweb.jobs.waiting import wait_for
+from repweb.runtime.command import DatabaseCommand
+from repweb.training.models import ModelVersion
+from repweb.training.requests import start_retraining
+
+
+class Command(DatabaseCommand):
+    help = "Learns from the labels, and re-scores the stored mentions."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--entity", metavar="NAME", help="change only this entity's model and mentions"
+        )
+        stays = "stays in use until another is named"
+        parser.add_argument("--dimension-method", choices=DIMENSION_METHODS, help=stays)
+        parser.add_argument("--filter-method", choices=FILTER_METHODS, help=stays)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        entity = None
+        if (name := options["entity"]) is not None:
+            entity = Entity.objects.filter(name__iexact=name.strip()).first()
+            if entity is None:
+                raise UserError(f"No entity is named {name!r}.")
+        methods = options["filter_method"] or "", options["dimension_method"] or ""
+        job = wait_for(start_retraining(None, entity, *methods))
+        self.stdout.write(job.result)
+        if job.total:
+            versions = ModelVersion.objects.filter(job=job)
+            changed = versions.aggregate(changed=Sum("changed"))["changed"]
+            outcome = "" if changed is None else f", of which {changed:,} changed"
+            self.stdout.write(f"Re-scored {job.total:,} mentions{outcome}.")
