@@ -22,6 +22,10 @@ class Wiki(Protocol):
         """Pages by categories, without maintenance categories."""
 
     @property
+    def members(self) -> csr_array:
+        """The transpose of `memberships`."""
+
+    @property
     def subcategories(self) -> csr_array:
         """Parent categories by child categories. It has cycles."""
 

@@ -2,10 +2,11 @@
 
 import csv
 import gzip
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
+from typing import IO
 from urllib.parse import unquote
 
 from classifier.posts import EntityProfile, Example, Post
@@ -84,16 +85,28 @@ def read_records(paths: Sequence[Path], entities: Mapping[str, EntityProfile]) -
                 rows.append(row)
             else:
                 raise DatasetError(f"{path} has no text column. Its columns: {', '.join(row)}.")
-    replab_ids = {profile.name: key for key, profile in entities.items() if key != profile.name}
-    records = [
-        _record(row, entities, replab_ids) for row in (*rows, *joined.values()) if row.get("text")
-    ]
+    ids = replab_ids(entities)
+    records = [_record(row, entities, ids) for row in (*rows, *joined.values()) if row.get("text")]
     if not records:
         raise DatasetError(
             f"No post with text in {', '.join(map(str, paths))}. "
             "RepLab's gold files need its text files beside them in the list."
         )
     return records
+
+
+def replab_ids(entities: Mapping[str, EntityProfile]) -> dict[str, str]:
+    """By name, from what `read_entities` gives."""
+    return {profile.name: key for key, profile in entities.items() if key != profile.name}
+
+
+def is_replab(path: Path) -> bool:
+    """A folder of tables, or a tab-separated file with RepLab's two ids in its header."""
+    if path.is_dir():
+        return True
+    with _opener(path)(path, "rb") as file:
+        header = file.readline(1000).lower()
+    return all(part in header for part in (b"\t", b"entity_id", b"tweet_id"))
 
 
 def write_run(path: Path, records: Sequence[Record], task: Task, answers: Iterable[str]) -> None:
@@ -115,10 +128,13 @@ def _tables(path: Path) -> list[Path]:
     return sorted(each for each in path.iterdir() if each.suffix in _TABLE_SUFFIXES)
 
 
+def _opener(path: Path) -> Callable[..., IO]:
+    return gzip.open if path.suffix == ".gz" else open
+
+
 def _rows(path: Path) -> Iterator[tuple[int, Row]]:
-    opener = gzip.open if path.suffix == ".gz" else open
     try:
-        with opener(path, "rt", encoding="utf-8-sig", newline="") as file:
+        with _opener(path)(path, "rt", encoding="utf-8-sig", newline="") as file:
             header = file.readline()
             reader = csv.reader(chain([header], file), delimiter=max(",;\t", key=header.count))
             names = [name.strip().lower() for name in next(reader)]
@@ -146,15 +162,13 @@ def _labels(row: Row, place: str) -> Row:
     return labels
 
 
-def _record(
-    row: Row, entities: Mapping[str, EntityProfile], replab_ids: Mapping[str, str]
-) -> Record:
+def _record(row: Row, entities: Mapping[str, EntityProfile], ids: Mapping[str, str]) -> Record:
     name = row.get("entity") or row.get("entity_id", "")
     entity = entities.get(name) or EntityProfile(name, domain=row.get("domain", ""))
     language = row.get("language", "").lower()
     post = Post(entity, row["text"], row.get("author", ""), language, row.get("urls", ""))
     labels = {task: row[task] for task in Task if row.get(task)}
-    entity_id = row.get("entity_id") or replab_ids.get(name, name)
+    entity_id = row.get("entity_id") or ids.get(name, name)
     return Record(entity_id, row.get("tweet_id", ""), Example(post, labels))
 
 

@@ -75,6 +75,11 @@ def searchable(text: str) -> str:
     return _MARKUP.sub(_rewrite, text).lower().replace("’", "'")
 
 
+def copy_words(text: str) -> tuple[str, ...]:
+    """Equal for a post, its retweets, and copies with another link."""
+    return tuple(WORD.findall(searchable(text)))
+
+
 def _rewrite(markup: re.Match[str]) -> str:
     if markup.lastgroup == "hashtag":
         return _CUT + _HASHTAG_JOINT.sub(" ", markup["hashtag"]) + _CUT

@@ -18,7 +18,7 @@ from classifier.posts import Example, Post
 from classifier.tasks import RELATED, Task
 from classifier.wikipedia import Wikipedia
 
-SVM_COST = 0.1
+SVM_COST = 1.0
 # Hiding a related post is the worse error, so it takes this many labels, all of them
 # "unrelated", to hide everything.
 _BENEFIT_OF_THE_DOUBT = 10

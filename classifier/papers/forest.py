@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree._tree import NODE_DTYPE, Tree
 
-SETTINGS = {"n_estimators": 100, "min_samples_split": 5, "random_state": 0}
+SETTINGS = {"n_estimators": 100, "min_samples_split": 30, "random_state": 0}
 _NODE_FIELDS = {
     "left_child": np.int32,
     "right_child": np.int32,

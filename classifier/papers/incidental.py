@@ -16,7 +16,13 @@ _WORKS = re.compile(
     r"paintings|episodes|comics|manga|anime|magazines|characters|video games|\d{4} works|"
     r"television (series|programs|programmes|shows)|sitcoms|debuts|"
     r"(musical|music|rock|pop|metal|hop|girl) (groups|duos|trios|quartets|quintets)|bands|"
-    r"películas|canciones|sencillos|álbumes|novelas|series de televisión|grupos de (música|rock))\b",
+    r"películas|canciones|sencillos|álbumes|novelas|series de televisión|"
+    r"grupos de (música|rock))\b",
+    re.IGNORECASE,
+)
+_DATES = re.compile(
+    r"units of time|time|calendars?|days( of the (week|year))?|weeks|months|years|parts of a day|"
+    r"unidades de tiempo|días de la semana|meses|años",
     re.IGNORECASE,
 )
 
@@ -35,13 +41,12 @@ def is_name(
 
 
 def incidental_phrases(
-    texts: Sequence[str],
     phrases: Sequence[str],
     pages: np.ndarray,
     entities: Sequence[EntityProfile],
     wiki: Wiki,
 ) -> list[bool]:
-    """Which phrases name a film, song or band that no entity's article links to."""
+    """Which phrases are numbers, dates, or works that no entity's article links to."""
     articles = [entity_article(entity, wiki) for entity in entities]
     linked = {
         page
@@ -50,12 +55,12 @@ def incidental_phrases(
         for page in row_of(wiki.outlinks, article).tolist()
     }
     memberships = wiki.memberships[pages]
-    works = {
-        category
-        for category in set(memberships.indices.tolist())
-        if _WORKS.search(wiki.category_title(category))
-    }
-    return [
-        page not in linked and not works.isdisjoint(row_of(memberships, row).tolist())
-        for row, page in enumerate(pages.tolist())
-    ]
+    titles = {number: wiki.category_title(number) for number in set(memberships.indices.tolist())}
+    works = {number for number, title in titles.items() if _WORKS.search(title)}
+    dates = {number for number, title in titles.items() if _DATES.fullmatch(title)}
+    incidental = []
+    for row, (phrase, page) in enumerate(zip(phrases, pages.tolist(), strict=True)):
+        categories = set(row_of(memberships, row).tolist())
+        is_work = bool(categories & works) and page not in linked
+        incidental.append(is_work or bool(categories & dates) or phrase.isdigit())
+    return incidental

@@ -1,6 +1,5 @@
 """Dominant categories for a reader: the paper's scores, in an order that puts noise last."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -9,6 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 from scipy.special import xlogy
 
+from classifier.papers.chunking import copy_words
 from classifier.papers.dominance import (
     NO_CHOICES,
     CategoryChoices,
@@ -27,11 +27,12 @@ Row = tuple[str, str, str]  # text, language, dimension
 
 # A category stands out if it is this many times as frequent here as in other dimensions.
 MIN_LIFT = 1.5
-_LINKS_AND_HANDLES = re.compile(r"https?://\S+|\brt\b|@\w+:?")
+# The log-likelihood ratio that chance exceeds one time in twenty.
+MIN_STRENGTH = 3.84
 
 
 class Order(StrEnum):
-    TELLING = "telling"
+    TELLING = "strength"
     ASSOCIATIVITY = "associativity"
     RELATIVE = "relative"
 
@@ -40,10 +41,10 @@ class SetAside(StrEnum):
     """Why a category does not head the default view, mildest first."""
 
     REPEAT = "says the same as a category above"
-    RARE = "seen in one tweet only"
+    RARE = "too few different tweets to tell"
     COMMON = "as common in other dimensions"
     OWN_NAME = "comes from the entity's own name"
-    INCIDENTAL = "everyday words that are also a title"
+    INCIDENTAL = "from dates, numbers, or words that are also a title"
     BANNED = "banned"
 
 
@@ -59,6 +60,13 @@ class RankedCategory:
     phrases: tuple[str, ...]  # those that vote for it, the commonest first
     pinned: bool
     set_aside: SetAside | None
+
+    @property
+    def is_noise(self) -> bool:
+        return self.set_aside not in (None, SetAside.REPEAT)
+
+    def score(self, order: Order) -> float:
+        return getattr(self, order.value)
 
 
 class CategoryRanking:
@@ -134,6 +142,13 @@ class CategoryRanking:
         rows = self._rows_in(dimension)
         return rows[self._in_category[rows][:, [self._columns[title]]].nonzero()[0]].tolist()
 
+    def phrases_of(self, title: str, dimension: str) -> list[str]:
+        """The phrases that put those tweets in the category, the commonest first."""
+        if title not in self._columns:
+            return []
+        voters = self._voters(DIMENSIONS.index(dimension), self._columns[title])
+        return [self._phrases[phrase] for phrase in voters]
+
     def shared_tweets(self, titles: Sequence[str], dimension: str) -> np.ndarray:
         """For each pair of the titles, how many of the dimension's tweets are in both."""
         columns = np.array([self._columns[title] for title in titles], int)
@@ -152,8 +167,7 @@ class CategoryRanking:
         counts = [csr_array((len(rows), 0), dtype=np.float32)]
         entries, own, incidental = [np.zeros((2, 0), int)], [], []
         for wiki, positions in rows_by_wiki((row[1] for row in rows), wikipedia):
-            texts = [rows[position][0] for position in positions]
-            matched = count_phrases(texts, wiki)
+            matched = count_phrases((rows[position][0] for position in positions), wiki)
             pages = matched.pages(wiki)
             titles, memberships = titled_memberships(wiki, pages)
             joined = np.array([columns.setdefault(title, len(columns)) for title in titles], int)
@@ -161,7 +175,7 @@ class CategoryRanking:
             entries.append(np.array([phrase + len(self._phrases), joined[category]]))
             counts.append(selector(positions, len(rows)).T @ matched.counts)
             own += is_name(matched.phrases, pages, entities, wiki)
-            incidental += incidental_phrases(texts, matched.phrases, pages, entities, wiki)
+            incidental += incidental_phrases(matched.phrases, pages, entities, wiki)
             self._phrases += matched.phrases
         self._titles = list(columns)
         self._counts = hstack(counts, format="csr")
@@ -191,7 +205,7 @@ class CategoryRanking:
             return SetAside.INCIDENTAL
         if self._lift[code, column] < MIN_LIFT:
             return SetAside.COMMON
-        if self._evidence[code, column] < 2:
+        if self._evidence[code, column] < 2 or self._strength[code, column] < MIN_STRENGTH:
             return SetAside.RARE
         if sum(votes[phrase] for phrase in phrases if phrase in explained) > half:
             return SetAside.REPEAT
@@ -237,7 +251,7 @@ def rank_categories(
 
 
 def _first_copies(rows: Sequence[Row]) -> np.ndarray:
-    keys = [(*_LINKS_AND_HANDLES.sub("", text.lower()).split(), name) for text, _, name in rows]
+    keys = [(copy_words(text), name) for text, _, name in rows]
     first = np.zeros(len(rows), bool)
     first[list({key: row for row, key in enumerate(keys)}.values())] = True
     return first
@@ -251,7 +265,7 @@ def _distinctiveness(tweets: np.ndarray, totals: np.ndarray) -> tuple[np.ndarray
     rate = np.maximum(tweets.sum(axis=0) / max(here_total.sum(), 1), 1e-12)
     ratio = 2 * (xlogy(tweets, here_rate / rate) + xlogy(rest, rest_rate / rate))
     # With one dimension there is nothing to compare, and frequency has to do.
-    strength = np.where(rest_total > 0, np.sign(here_rate - rest_rate) * ratio, tweets)
+    strength = np.where(rest_total > 0, np.sign(here_rate - rest_rate) * ratio, 2 * tweets)
     return strength, here_rate / np.maximum(rest_rate, 1e-12)
 
 

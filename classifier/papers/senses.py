@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from classifier.papers.taxonomy import depth_weights, row_of
+from classifier.papers.taxonomy import row_of, taxonomies
 from classifier.posts import EntityProfile
 from classifier.wikipedia import Wiki
 
@@ -67,26 +67,23 @@ def parent_categories(entity: EntityProfile, wiki: Wiki) -> list[str]:
 
 def in_related(entity: EntityProfile, wiki: Wiki, pages: list[int]) -> np.ndarray:
     """Which of the pages lie in ARelated. The entity's own article always does."""
-    categories = _related_categories(entity, wiki)
+    categories = set(_related_categories(entity, wiki).tolist())
     article = entity_article(entity, wiki)
     return np.array(
-        [page == article or categories[row_of(wiki.memberships, page)].any() for page in pages],
+        [
+            page == article or not categories.isdisjoint(row_of(wiki.memberships, page).tolist())
+            for page in pages
+        ],
         bool,
     )
 
 
 def related_articles(entity: EntityProfile, wiki: Wiki) -> np.ndarray:
-    """All of ARelated, sorted. This reads every membership; prefer `in_related`."""
-    memberships = wiki.memberships
-    entries = np.flatnonzero(_related_categories(entity, wiki)[memberships.indices])
-    pages = np.searchsorted(memberships.indptr, entries, side="right") - 1
+    """All of ARelated, sorted."""
+    pages = wiki.members[_related_categories(entity, wiki)].indices
     article = entity_article(entity, wiki)
     return np.union1d(pages, np.array([] if article is None else [article], pages.dtype))
 
 
 def _related_categories(entity: EntityProfile, wiki: Wiki) -> np.ndarray:
-    parents = tuple(parent_categories(entity, wiki))
-    if not parents:
-        return np.zeros(wiki.memberships.shape[1], bool)
-    # Uncached: one entry for each entity would push out the taxonomies that every post needs.
-    return np.diff(depth_weights.__wrapped__(wiki, parents).indptr) > 0
+    return np.unique(taxonomies(wiki, parent_categories(entity, wiki)).indices)

@@ -1,5 +1,6 @@
 """A category with its subcategories down to depth two: the 2017 paper's RC."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -11,16 +12,21 @@ from classifier.wikipedia import Wiki
 MAX_DEPTH = 2
 
 
-@lru_cache(maxsize=32)
-def depth_weights(wiki: Wiki, roots: tuple[str, ...]) -> csr_array:
-    """Categories by roots: 1 / (least depth + 1) for the categories in each root's taxonomy."""
+def taxonomies(wiki: Wiki, roots: Sequence[str]) -> csr_array:
+    """Roots by categories: 1 / (least depth + 1) for the categories in each root's taxonomy."""
     width = wiki.subcategories.shape[0]
     level = weights = selector([wiki.category_for_title(root) for root in roots], width)
     for depth in range(1, MAX_DEPTH + 1):
         parents = np.unique(level.indices)
         level = ones(level[:, parents] @ ones(wiki.subcategories[parents]))
         weights = weights.maximum(level / (depth + 1))
-    return csr_array(weights.T, dtype=np.float32)
+    return weights
+
+
+@lru_cache(maxsize=32)
+def depth_weights(wiki: Wiki, roots: tuple[str, ...]) -> csr_array:
+    """The transpose of `taxonomies`, kept because every batch of posts needs the same one."""
+    return csr_array(taxonomies(wiki, roots).T, dtype=np.float32)
 
 
 def row_of(matrix: csr_array, row: int) -> np.ndarray:

@@ -20,7 +20,7 @@ BANK = EntityProfile("Northbank", wikipedia="Northbank")
 WIKI = ToyWiki(
     {
         "Northbank": ["Banks of Ruritania"],
-        "Today": ["Days"],
+        "Today": ["Adverbs"],
         "Bad news": ["2003 films", "Ruritanian comedy"],
         "Fraud": ["Crimes", "Deception in law"],
         "Bribery": ["Crimes"],
@@ -30,7 +30,7 @@ WIKI = ToyWiki(
 )
 ROWS = [
     *[(f"Northbank today: bad news, Northbank {n}", "en", "Governance") for n in range(9)],
-    *[(f"today fraud {n}", "en", "Governance") for n in range(3)],
+    *[(f"today fraud {n}", "en", "Governance") for n in range(5)],
     *[(f"RT @fan{n}: comet today", "en", "Governance") for n in range(6)],
     ("bribery", "en", "Governance"),
     *[(f"salary today {n}", "en", "Workplace") for n in range(10)],
@@ -65,8 +65,8 @@ def test_entropy_changes_which_category_dominates():
         ]
         for _ in range(copies)
     ]
-    assert dominant_categories(examples, WIKI, relative=False, per_dimension=1) == ["Days"]
-    assert dominant_categories(examples, WIKI, per_dimension=1) == ["Crimes", "Days"]
+    assert dominant_categories(examples, WIKI, relative=False, per_dimension=1) == ["Adverbs"]
+    assert dominant_categories(examples, WIKI, per_dimension=1) == ["Adverbs", "Crimes"]
 
 
 def test_the_default_view_puts_noise_last_and_says_why():
@@ -77,25 +77,25 @@ def test_the_default_view_puts_noise_last_and_says_why():
         "Crimes": None,
         "Deception in law": SetAside.REPEAT,
         "Astronomy": SetAside.RARE,
-        "Days": SetAside.COMMON,
+        "Adverbs": SetAside.COMMON,
         "Banks of Ruritania": SetAside.OWN_NAME,
         "2003 films": SetAside.INCIDENTAL,
         "Ruritanian comedy": SetAside.INCIDENTAL,
     }
-    assert ranking.ranked("Governance", order=Order.ASSOCIATIVITY)[0].votes == 18
+    assert ranking.ranked("Governance", order=Order.ASSOCIATIVITY)[0].votes == 20
 
 
 def test_a_categorys_count_is_its_tweets():
     ranking = CategoryRanking(ROWS, WIKI, [BANK])
     for category in ranking.ranked("Governance"):
         assert len(ranking.rows_of(category.title, "Governance")) == category.tweets
-    assert ranking.rows_of("Crimes", "Governance") == [9, 10, 11, 18]
+    assert ranking.rows_of("Crimes", "Governance") == [9, 10, 11, 12, 13, 20]
 
 
 def test_pins_lead_and_bans_make_way():
-    choices = CategoryChoices(pinned=frozenset({"Days"}), banned=frozenset({"Crimes"}))
+    choices = CategoryChoices(pinned=frozenset({"Adverbs"}), banned=frozenset({"Crimes"}))
     ranked = rank_categories(ROWS, WIKI, entities=[BANK], choices=choices)
-    assert [each.title for each in ranked["Governance"]] == ["Days", "Deception in law"]
+    assert [each.title for each in ranked["Governance"]] == ["Adverbs", "Deception in law"]
 
 
 @pytest.mark.parametrize(("rows", "wiki"), [([], WIKI), (ROWS, None), ([("", "", "")], WIKI)])

@@ -1,5 +1,7 @@
 """A Wikipedia of a few pages, held in dictionaries."""
 
+from itertools import chain
+
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -12,16 +14,16 @@ def _matrix(pairs, shape):
 
 
 class ToyWiki:
-    """`articles` maps titles to categories, `tree` parents to children, `links` titles to titles."""
+    """`articles` maps titles to their categories, and `tree` categories to their children."""
 
     version = "toy"
 
     def __init__(self, articles, tree=(), links=(), redirects=(), abstracts=(), infoboxes=()):
         tree, links = dict(tree), dict(links)
         self._abstracts, self._infoboxes = dict(abstracts), dict(infoboxes)
-        self._titles = list(dict.fromkeys([*articles, *links, *sum(links.values(), [])]))
+        self._titles = list(dict.fromkeys([*articles, *links, *chain(*links.values())]))
         self._categories = list(
-            dict.fromkeys([*sum(articles.values(), []), *tree, *sum(tree.values(), [])])
+            dict.fromkeys([*chain(*articles.values()), *tree, *chain(*tree.values())])
         )
         page, category = self._titles.index, self._categories.index
         self._pages = {title: page(title) for title in self._titles}
@@ -39,6 +41,7 @@ class ToyWiki:
         self.outlinks = _matrix(
             [(page(source), page(t)) for source, own in links.items() for t in own], (pages, pages)
         )
+        self.members = csr_array(self.memberships.T)
         self.inlinks = csr_array(self.outlinks.T)
 
     def for_language(self, language):
