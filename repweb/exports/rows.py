@@ -1,7 +1,7 @@
 """The columns of an export."""
 
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 from django.db.models import CharField, Func, QuerySet
@@ -11,6 +11,7 @@ from repweb.entities.models import Entity
 from repweb.imports.reading.labels import stamped_confidence
 from repweb.mentions.codes import Source, class_name
 from repweb.mentions.models import Mention
+from repweb.training.live import methods_of_prediction
 
 COLUMNS = (
     *("entity", "tweet_id", "created_at", "author", "text"),
@@ -38,13 +39,9 @@ def _verdict(task: Task, code: int | None, source: int, confidence: float) -> tu
     return label, Source(source).label, float(stamped_confidence(task, label, level))
 
 
-def _methods(entity: Entity, version_id: int | None) -> tuple[str, str]:
-    return ("hybrid", "hybrid") if version_id is not None else ("", "")
-
-
 def export_rows(mentions: QuerySet[Mention], details: bool) -> Iterator[list[Any]]:
     entities = Entity.objects.in_bulk()
-    methods = lru_cache(maxsize=None)(lambda pk, version: _methods(entities[pk], version))
+    methods = cache(methods_of_prediction)
     stored = (
         mentions.filter(entity__in=list(entities))
         .order_by("pk")

@@ -12,7 +12,7 @@ from repweb.imports.file_labels import apply_labels
 from repweb.imports.models import Problem, Upload
 from repweb.imports.reading import Outcome, Post, SetAside, ids
 from repweb.imports.tweets import copy_line, store_tweets
-from repweb.jobs.locks import Lock
+from repweb.jobs.locks import Lock, transaction_lock
 from repweb.mentions.models import Mention
 from repweb.mentions.store import add_mentions, id_array, refresh_mentions
 
@@ -65,8 +65,7 @@ def storable(text: str) -> str:
 
 def lock_tweets() -> None:
     """Chunks and erasures take turns, so two uploads of one file cannot both add a tweet."""
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_xact_lock(%s, 0)", [int(Lock.IMPORT)])
+    transaction_lock(Lock.IMPORT)
 
 
 def store_chunk(upload: Upload, chunk: Chunk) -> list[int]:

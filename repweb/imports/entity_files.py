@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import IO
-from urllib.parse import unquote
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -19,6 +18,7 @@ from repweb.imports.reading.limits import BadRow
 from repweb.imports.reading.records import Table
 from repweb.imports.reading.text import tidy
 from repweb.jobs.models import Job
+from wikidata_index.titles import title_in
 
 _HEADINGS = {
     "name": "name entity entity_name company nombre entidad empresa",
@@ -61,8 +61,8 @@ def _value(name: str, cell: str) -> str | list[str]:
     if name == "handles":
         words = (word for item in _items(cell) for word in item.replace(",", " ").split())
         return [word.rstrip("/").rpartition("/")[2] for word in words]
-    if name == "wikipedia" and "/wiki/" in cell:
-        return unquote(cell.partition("/wiki/")[2]).replace("_", " ")
+    if name == "wikipedia":
+        return title_in(cell)
     return " ".join(cell.split()) if name == "name" else cell
 
 

@@ -1,7 +1,10 @@
 """Reads an upload into the database, a chunk at a time, from wherever it last stopped."""
 
+import gc
+import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from itertools import islice
 
 from django.db import connection, transaction
@@ -14,12 +17,12 @@ from repweb.imports.models import Upload
 from repweb.imports.reading import PostFile, Refused
 from repweb.imports.stored_files import open_stored
 from repweb.jobs.models import Job, JobCancelled
+from repweb.training.steps import classify_later
 
 # A small first chunk puts results on the dashboard at once; large ones are faster to store.
 FIRST_CHUNK_ROWS = 200
-CHUNK_ROWS = 5000
+CHUNK_ROWS = 10_000
 CHUNK_CHARACTERS = 8_000_000
-Classify = Callable[[Job, list[int]], object]
 
 
 def _chunks(file: PostFile, assigner: Assigner, already_read: int) -> Iterator[Chunk]:
@@ -36,8 +39,11 @@ def _chunks(file: PostFile, assigner: Assigner, already_read: int) -> Iterator[C
 
 
 @transaction.atomic
-def _commit(job: Job, upload: Upload, chunk: Chunk, classify: Classify) -> None:
+def _commit(job: Job, upload: Upload, chunk: Chunk) -> None:
     lock_tweets()
+    with connection.cursor() as cursor:
+        # The tables outgrow their statistics, and the planner would scan them for each chunk.
+        cursor.execute("SET LOCAL enable_seqscan = off; SET LOCAL enable_mergejoin = off")
     stored = Upload.objects.select_for_update(no_key=True).filter(pk=upload.pk).first()
     if stored is None:
         raise JobCancelled
@@ -48,7 +54,7 @@ def _commit(job: Job, upload: Upload, chunk: Chunk, classify: Classify) -> None:
         raise UserError("An entity in this file was erased while the file was being read.")
     if mention_ids := store_chunk(upload, chunk):
         upload.to_classify += len(mention_ids)
-        classify(job, mention_ids)
+        classify_later(job, mention_ids)
     upload.save()
     expected = round(upload.to_classify / max(chunk.share_read, 1e-6))
     job.report(f"{upload.read:,} rows read", total=expected)
@@ -58,11 +64,23 @@ def _close_connection() -> None:
     connection.close()
 
 
+@contextmanager
+def _tuned_for_bulk() -> Iterator[None]:
+    interval, thresholds = sys.getswitchinterval(), gc.get_threshold()
+    sys.setswitchinterval(0.0005)  # or the writer waits 5 ms for the reader after every query
+    gc.set_threshold(200_000)  # rows hold no cycles, so searching them is wasted
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(interval)
+        gc.set_threshold(*thresholds)
+
+
 def _side_by_side(chunks: Iterator[Chunk], commit: Callable[[Chunk], None]) -> None:
     """Reads each chunk while PostgreSQL stores the one before it."""
     for chunk in islice(chunks, None if connection.in_atomic_block else 3):
         commit(chunk)  # a small file needs no second connection, and a transaction allows none
-    with ThreadPoolExecutor(1) as writer:
+    with ThreadPoolExecutor(1) as writer, _tuned_for_bulk():
         storing: Future[None] | None = None
         try:
             for chunk in chunks:
@@ -75,7 +93,7 @@ def _side_by_side(chunks: Iterator[Chunk], commit: Callable[[Chunk], None]) -> N
                 storing.result()
 
 
-def read_upload(job: Job, upload: Upload, classify: Classify) -> None:
+def read_upload(job: Job, upload: Upload) -> None:
     if upload.is_read:
         return
     file = PostFile(open_stored(upload), upload.name, upload.options)
@@ -85,7 +103,7 @@ def read_upload(job: Job, upload: Upload, classify: Classify) -> None:
     def commit(chunk: Chunk) -> None:
         upload.new_entities = created_before + assigner.created
         upload.layout = upload.layout or (file.table.layout.name if file.table else "")
-        _commit(job, upload, chunk, classify)
+        _commit(job, upload, chunk)
 
     _side_by_side(_chunks(file, assigner, upload.read), commit)
     if not upload.added + upload.present:

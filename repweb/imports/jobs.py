@@ -12,11 +12,9 @@ handler(ERASE_JOB)(run_erasure)
 
 @handler(IMPORT_JOB)
 def import_batch(job: Job, upload_id: int) -> dict[str, Any] | None:
-    from repweb.training.scoring import classify_later
-
     upload = Upload.objects.filter(pk=upload_id).first()
     if upload is None:
         return None
-    read_upload(job, upload, classify_later)
+    read_upload(job, upload)
     upload.refresh_from_db()
     return upload.summary()

@@ -18,6 +18,7 @@ from repweb.imports.reading.limits import OverLimit, Refused
 HEAD_BYTES = 1 << 20
 DAMAGE = (EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error)
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _GZIP, _ZIP, _XLS = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _UNSUPPORTED = re.compile(
@@ -66,9 +67,9 @@ class Member:
             # Stop between two characters, whether they take one byte or two.
             space = head.rfind(b" ")
             head = head[: space + space % 2] or head
-        match = charset_normalizer.from_bytes(
-            head, cp_isolation=["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"], threshold=1
-        ).best()
+        matches = charset_normalizer.from_bytes(head, cp_isolation=_ENCODINGS, threshold=1)
+        # Almost any bytes pass for Windows-1252, so it never wins over valid Unicode.
+        match = min(matches, key=lambda found: found.encoding == "cp1252", default=None)
         if match is None:
             raise Refused(
                 "The file is not text in UTF-8, UTF-16 or Windows-1252. Name its encoding."

@@ -91,7 +91,7 @@ def _day(text: str) -> tuple[dict[str, int], int | None]:
     zone = _ZONE.search(text := text.lower())
     hours = _ZONES.get(zone[1]) if zone else None
     offset = None if hours is None else hours * 3600
-    text = _WEEKDAY.sub("", _ZONE.sub(" ", text)).strip(" ,-·t")
+    text = _WEEKDAY.sub("", _ZONE.sub(" ", text)).strip(" ,-·")
     if numeric := _NUMERIC.search(text):
         return _numeric_days(*numeric.groups()), offset
     # Two different defaults show up a date that lacks its day, its month or its year.

@@ -57,7 +57,9 @@ def tables_in(member: Member, options: Options, known: frozenset[str]) -> Iterat
     if _MARKUP.match(head):
         raise Refused("This is a web page or XML. Open it in a spreadsheet and save it as XLSX.")
     if len(_BINARY.findall(head)) > 10 + len(head) // 20:
-        raise Refused("The file is not text. Use CSV, a spreadsheet, JSON or plain text.")
+        raise Refused(
+            "The file does not read as text. If it is, name its encoding, such as utf-16-le."
+        )
     is_named_json = member.name.lower().endswith((".json", ".jsonl", ".ndjson"))
     reader = json_table if is_json(head) or (is_named_json and "{" in head) else delimited_table
     yield reader(member.name, text, known)

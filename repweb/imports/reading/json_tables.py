@@ -12,7 +12,8 @@ from repweb.imports.reading.layouts import ENVELOPES, FIELDS, KNOWN, LISTS, colu
 from repweb.imports.reading.records import Outcome, Row, SetAside, Table
 
 Record = dict[str, Any]
-_TEXT_KEYS = frozenset(FIELDS["text"].names)
+# Beside a list of posts, "message" is the response's status.
+_TEXT_KEYS = frozenset(FIELDS["text"].names) - {"message"}
 _MOST_LISTED = 600
 
 
@@ -44,13 +45,11 @@ def _listed_posts(record: Record) -> list[Any] | None:
     """The posts that a response or a dump wraps; None if the record is itself a post."""
     if "includes" in record and isinstance(record.get("data"), dict):
         return [record["data"]]
-    if "message" not in record and _has_text(record):
-        return None
-    for key in LISTS:
-        if _objects(record.get(key)):
-            return list(record[key])
     if _has_text(record):
         return None
+    for key in LISTS:
+        if _objects(record.get(key)) and not ("message" in record and "id" in record):
+            return list(record[key])
     for key, value in record.items():
         if key != "errors" and any(map(_has_text, _objects(value)[:5])):
             return list(value)

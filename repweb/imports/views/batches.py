@@ -8,6 +8,7 @@ from django.views.decorators.http import require_POST
 
 from repweb.accounts.access import Request, allow
 from repweb.accounts.models import Role
+from repweb.dashboards.coverage import batch_coverage
 from repweb.exports.views import attachment, for_excel
 from repweb.imports.models import Problem, Upload
 from repweb.imports.reports import problem_rows
@@ -23,11 +24,13 @@ def batch(request: Request, batch_id: int) -> HttpResponse:
     problems = upload.problems.order_by("pk").values(
         "kind", "line", "reason", row=Left("content", 160)
     )
+    spans = list(upload.batch.coverage.select_related("entity").order_by("-posts", "pk"))
+    added = batch_coverage(batch_id)
     context = {
         "upload": upload,
         "batch": upload.batch,
         "job": upload.batch.job,
-        "coverage": upload.batch.coverage.select_related("entity").order_by("-posts", "pk"),
+        "coverage": [(span, added.get(span.entity_id)) for span in spans],
         "problems": [
             problem
             for kind in Problem.Kind
