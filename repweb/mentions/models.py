@@ -131,6 +131,17 @@ class Mention(models.Model):
             models.Index(
                 fields=["story_id"], condition=Q(story_id__isnull=False), name="mention_story"
             ),
+            # Storing a file touches neither: they hold only related, or grouped, mentions.
+            models.Index(
+                fields=["entity", "created_at"],
+                condition=Q(story_id__isnull=True, relevance=0),
+                name="mention_ungrouped",
+            ),
+            models.Index(
+                fields=["entity", "copy_key"],
+                condition=Q(story_id__isnull=False),
+                name="mention_grouped_copies",
+            ),
         ]
 
     def get_absolute_url(self) -> str:
