@@ -12,10 +12,7 @@ from repweb.imports.reading.limits import Ambiguous, BadRow, Refused
 _HOUR, _DAY, _QUARTER_HOUR = 3600, 86400, 900
 _WIDEST_OFFSET = 14 * _HOUR + 120
 _OFFSET = re.compile(r"(?:UTC|GMT)?\s*([+-])(\d\d?):?([0-5]\d)?", re.IGNORECASE)
-_QUESTIONS = {
-    "date_order": "Nothing in the file shows whether the day or the month comes first in “{}”.",
-    "timezone": "Nothing in the file shows the time zone of “{}”.",
-}
+_OPEN = {"date_order": "whether the day or the month comes first", "timezone": "its time zone"}
 
 
 def zone_named(name: str) -> tzinfo:
@@ -30,9 +27,8 @@ def zone_named(name: str) -> tzinfo:
         ) from error
 
 
-class Unsettled(BadRow):
-    def __init__(self, option: str, value: str) -> None:
-        super().__init__(_QUESTIONS[option].format(value))
+def _question(date: str, *options: str) -> str:
+    return f"“{date}” is ambiguous: nothing shows {', or '.join(_OPEN[name] for name in options)}."
 
 
 class Calendar:
@@ -53,7 +49,7 @@ class Calendar:
 
     def study(self, dates: Iterable[tuple[int, str, int | None]]) -> None:
         """Reads (line, date, time in the id) until the evidence suffices, or raises."""
-        doubts: dict[str, str] = {}
+        doubts: dict[str, tuple[int, str]] = {}
         for count, (line, text, id_time) in enumerate(dates):
             spelling = read_spelling(text)
             if spelling and not self._agrees(spelling, id_time):
@@ -61,15 +57,16 @@ class Calendar:
                 if len(days) == 1 and CERTAIN not in days:
                     self._orders_seen.update(days)
                 if len(set(days.values())) > 1:
-                    doubts.setdefault("date_order", f"Line {line}: {Unsettled('date_order', text)}")
+                    doubts.setdefault("date_order", (line, text))
                 if spelling.seconds and spelling.offset is None:
-                    doubts.setdefault("timezone", f"Line {line}: {Unsettled('timezone', text)}")
+                    doubts.setdefault("timezone", (line, text))
             if count >= limits.SAMPLE_ROWS and not self._still_open(doubts):
                 return
         if options := self._still_open(doubts):
-            raise Ambiguous(" ".join(doubts[option] for option in options), options)
+            line, text = doubts[options[0]]
+            raise Ambiguous(f"Line {line}: {_question(text, *options)}", options)
 
-    def _still_open(self, doubts: dict[str, str]) -> tuple[str, ...]:
+    def _still_open(self, doubts: dict[str, tuple[int, str]]) -> tuple[str, ...]:
         zone = self._zone or self._offsets or self._implied_zone
         settled = {"date_order": self.order, "timezone": zone}
         return tuple(option for option in doubts if not settled[option])
@@ -127,7 +124,7 @@ class Calendar:
         if self._chosen_order and CERTAIN not in spelling.days:
             raise BadRow(f"“{text}” is not a date in the order {self.order}.")
         if len(days) > 1:
-            raise Unsettled("date_order", text)
+            raise BadRow(_question(text, "date_order"))
         return days.pop()
 
     def _offset(self, local: int, text: str) -> int:
@@ -141,7 +138,7 @@ class Calendar:
             return local - int(wall_clock.timestamp())
         if local % _DAY == 0:  # a day that a spreadsheet has given the time 00:00
             return 0
-        raise Unsettled("timezone", text)
+        raise BadRow(_question(text, "timezone"))
 
 
 def _usual_days(spelling: Spelling) -> dict[str, int]:

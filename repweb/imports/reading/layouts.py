@@ -89,7 +89,7 @@ FIELDS: dict[str, Field] = {
         datetime date fecha_y_hora fecha fecha_de_publicacion datum data timestamp timestamp_ms
         created_utc created posted local_time alternate_date_format time day indexed""",
     ),
-    "time": _field("Time, if apart from the date", "", "time hrs hora hour heure uhrzeit time_utc"),
+    "time": _field("Time, if separate", "", "time hrs hora hour heure uhrzeit time_utc"),
     "timezone": _field("", "timezone"),
     "author": _field(
         "Author",

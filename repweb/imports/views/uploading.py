@@ -118,8 +118,8 @@ def preview(request: Request, upload_id: int) -> HttpResponse:
         data = request.POST.dict()
     else:
         data = _first_choices(draft, file, detected)
-    if detected:  # columns that a change of encoding has only now made readable
-        data = {f"column_{name}": column for name, column in detected.chosen().items()} | data
+    if detected and request.htmx.trigger == "encoding":
+        data |= {f"column_{name}": column for name, column in detected.chosen().items()}
     form = forms.ChoicesForm(data, detected)
     options, error = form.options(), ""
     if "start" in request.POST and not (error := form.what_is_missing()):
