@@ -1,0 +1,1 @@
+"""Groups posts into stories, names the stories and scores their threat."""
