@@ -7,7 +7,7 @@ from functools import cached_property
 from classifier.tasks import CLASSES, NO_DIMENSION, Task
 from repweb.dashboards.cells import entity_cells, scope_cells
 from repweb.dashboards.scope import Scope
-from repweb.dashboards.scores import Cell, Score, grouped, score
+from repweb.dashboards.scores import POLARITIES, Cell, Score, grouped, score
 from repweb.mentions.codes import class_slug
 
 DIMENSION_SLUGS = {name: class_slug(name) for name in CLASSES[Task.DIMENSION]}
@@ -47,6 +47,14 @@ class Figures:
     @property
     def negative_link(self) -> str:
         return self.scope.link(**self.parameters, polarity="negative")
+
+    @property
+    def polarities(self) -> list[tuple[str, int, str]]:
+        """Each one's name, posts and link, negative first."""
+        return [
+            (name, getattr(self.score, name), self.scope.link(**self.parameters, polarity=name))
+            for name in reversed(POLARITIES)
+        ]
 
     @property
     def previous_link(self) -> str:

@@ -12,7 +12,7 @@ from repweb.dashboards.periods import Period, clipped, merged, total_days
 from repweb.dashboards.scope import Scope
 from repweb.entities.models import Entity
 
-COMPETITORS, DOMAIN = "competitors", "domain"
+BASES = COMPETITORS, DOMAIN = "competitors", "domain"
 FEWEST_SHARED_DAYS = 7
 
 
@@ -35,6 +35,10 @@ class Comparison:
     def voices(self) -> list[Row]:
         rows = [row for row in self.rows if row.voice_share is not None]
         return sorted(rows, key=lambda row: -(row.voice_share or 0))
+
+    @property
+    def withheld(self) -> list[Row]:
+        return [row for row in self.rows if row.withheld]
 
     @property
     def rank(self) -> tuple[int, int] | None:

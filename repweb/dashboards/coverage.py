@@ -51,6 +51,11 @@ class Coverage:
     def last_day(self) -> date | None:
         return self.span.end if self.span else None
 
+    @property
+    def strays(self) -> int:
+        """The dated posts that are in no window."""
+        return self.dated - sum(window.posts for window in self.windows)
+
     def covers(self, day: date) -> bool:
         return any(day in period for period in self.periods)
 

@@ -4,26 +4,22 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db import connection
-from django.db.models import BigIntegerField, F, Func, QuerySet
+from django.db.models import BigIntegerField, QuerySet
 from django.db.models.functions import Coalesce
 
+from repweb.dashboards.sampling import DRAWS, draw
 from repweb.mentions.models import Mention
 
 EXACT_UP_TO = 30_000  # posts
 _SAMPLED_POSTS = 12_000
-_DRAWS = 2**20
+# A post with no author is an account of its own.
+POSTER = Coalesce("account", "id", output_field=BigIntegerField())
 
 
 @dataclass(frozen=True)
 class Audience:
     reach: float = 0
     square: float = 0  # for the effective sample size
-
-
-def scrambled(field: Any) -> Func:
-    """A fixed pseudo-random whole number below 2**20, for drawing the same sample each time."""
-    template = f"(hashint8(%(expressions)s) & {_DRAWS - 1})"
-    return Func(field, template=template, output_field=BigIntegerField())
 
 
 def audiences(
@@ -34,10 +30,10 @@ def audiences(
     Past `EXACT_UP_TO` posts it estimates. Accounts above a threshold all count. A smaller one is
     drawn with a chance in proportion to its followers, and then stands for the threshold.
     """
-    known = mentions.filter(followers__gt=0).annotate(poster=Coalesce("account", "id"))
+    known = mentions.filter(followers__gt=0).annotate(poster=POSTER)
     threshold = _threshold(known, posts) if posts > EXACT_UP_TO else 0
     if threshold:
-        known = known.filter(followers__gt=scrambled(F("poster")) * threshold / _DRAWS)
+        known = known.filter(followers__gt=draw("poster") * threshold / DRAWS)
     selection, arguments = known.values("poster", "followers", *fields).query.sql_with_params()
     columns = ", ".join(map(connection.ops.quote_name, fields))
     with connection.cursor() as cursor:

@@ -1,9 +1,14 @@
-"""How scores and changes are written in pages."""
+"""How scores, changes and filters are written in pages."""
+
+from typing import Any
 
 from django import template
+from django.template.context import Context
 from django.utils.html import format_html
 
 from repweb.dashboards.breakdown import Change
+from repweb.dashboards.controls import filter_bar, stretches
+from repweb.dashboards.scope import Scope
 from repweb.dashboards.scores import Score, signed
 
 register = template.Library()
@@ -77,3 +82,35 @@ def age(days: int) -> str:
     if days < 60:
         return f"{days} days"
     return f"{days // 30} months" if days < 730 else f"{days // 365} years"
+
+
+@register.simple_tag
+def polarity_bar(score: Score) -> str:
+    """A small bar of the negative, neutral and positive shares."""
+    if not score.weight:
+        return ""
+    positive, _, negative = (100 * weight / score.weight for weight in score.weights)
+    return format_html(
+        '<span class="polarity-bar" style="--from: {}%; --to: {}%" aria-hidden="true"></span>',
+        round(negative),
+        round(100 - positive),
+    )
+
+
+@register.inclusion_tag("dashboards/filters.html", takes_context=True)
+def scope_filters(context: Context, scope: Scope, weighted: bool = False) -> dict[str, Any]:
+    """The filter bar of a page that reads its scope from its query."""
+    request = context["request"]
+    return filter_bar(scope, request.path, request.GET.dict(), weighted)
+
+
+@register.inclusion_tag("dashboards/coverage_strip.html")
+def coverage_strip(scope: Scope, whole: bool = False) -> dict[str, Any]:
+    """The covered dates within the period, or with `whole`, all of them and the period's place."""
+    bounds = scope.coverage.span if whole else scope.period
+    if not bounds or not scope.period:
+        return {}
+    return {
+        "covered": stretches(scope, scope.coverage.periods, bounds),
+        "shown": stretches(scope, [scope.period], bounds) if whole else [],
+    }
