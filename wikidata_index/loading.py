@@ -134,6 +134,12 @@ class Loader:
         build_snapshot(staging, workspace / version, part(progress, 0.6, 0.8))
         staging.discard()
         wiki = Wiki(workspace / version)
+        old = catalogue.loaded_wikis(cursor).get(source.language)
+        if old and not old.is_sample and old.counts["memberships"] and not wiki.memberships.nnz:
+            raise LoadError(
+                f"The source gives no article a category, so it would be a poor exchange for "
+                f"{old.name}. A load replaces the whole wiki: name all of its files together."
+            )
         tables.write_tables(cursor, _new_schema(source.language), wiki, part(progress, 0.8, 1))
         now = datetime.now(UTC)
         return LoadedWiki(source.language, version, source.name, is_sample, wiki.counts(), now)

@@ -67,7 +67,7 @@ def fetch(job: Job, entity_ids: list[int], language: str) -> dict[str, Any]:
         graphs[found.title] = found.graph
         if found.categories_left:
             notes.append(
-                f"{found.categories_left:,} distant categories of {found.title} were left."
+                f"{found.categories_left:,} categories below {found.title} were not listed."
             )
     if not graphs:
         raise UserError(" ".join(notes) or "The entity no longer exists.")

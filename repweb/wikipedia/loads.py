@@ -30,7 +30,8 @@ def start_download(wiki: str, date: str, links: bool, text: bool, user: User) ->
 
 def start_load(sources: Sequence[str], links: bool | None = None, text: bool | None = None) -> Job:
     """Each source is a file, a folder or a wiki's name. See `RemoteDump.choose` for the parts."""
-    paths, wikis = [], {}
+    paths = []
+    wikis: dict[str, str] = {}
     for source in dict.fromkeys(sources):
         if Path(source).exists():
             paths.append(str(Path(source).absolute()))

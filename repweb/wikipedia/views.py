@@ -18,7 +18,7 @@ from wikidata_index.lookups import find_article, find_category
 from wikidata_index.snapshot import Wiki
 from wikidata_index.titles import title_in
 
-MAX_LISTED = 200
+MAX_LISTED = {"article": 60, "category": 500}
 _RESULTS = 20
 
 
@@ -66,7 +66,7 @@ def category(request: Request) -> HttpResponse:
 def _show(request: Request, kind: str, find: Callable[[Wiki, str, int], object]) -> HttpResponse:
     wiki, context = _chosen_wiki(request)
     title = title_in(request.GET.get("title", ""))
-    if wiki and (found := find(wiki, title, MAX_LISTED)):
+    if wiki and (found := find(wiki, title, MAX_LISTED[kind])):
         return render(request, f"wikipedia/{kind}.html", context | {kind: found, "asked": title})
     # A link that names no language may come from a tweet in any of them.
     if not request.GET.get("language"):

@@ -25,6 +25,7 @@ _LINK = "http://dbpedia.org/ontology/wikiPageWikiLink"
 _PROPERTY = "dbpedia.org/property/"
 _RESOURCE = "dbpedia.org/resource/"
 _FIRST_TRIPLE = re.compile(rb"^<https?://(?:([a-z-]+)\.)?dbpedia\.org/\S+> <", re.MULTILINE)
+_ONLY_COMMENTS = re.compile(rb"# started.*\n# completed.*\s*")  # an extract with nothing in it
 _LANGUAGE_IN_NAME = re.compile(r"(?:_|lang=)([a-z]{2,3})\.(?:ttl|nt|tql|nq)\b")
 _NAMESPACES = Namespaces()
 
@@ -32,10 +33,10 @@ _NAMESPACES = Namespaces()
 def language_of(file: DumpFile) -> str | None:
     """None if this is not a DBpedia file."""
     triple = _FIRST_TRIPLE.search(file.head)
-    if not triple:
+    if not triple and not _ONLY_COMMENTS.fullmatch(file.head):
         return None
     named = _LANGUAGE_IN_NAME.search(file.name)
-    language = triple[1].decode() if triple[1] else named[1] if named else "en"
+    language = triple[1].decode() if triple and triple[1] else named[1] if named else "en"
     return "en" if language == "simple" else language
 
 
@@ -46,7 +47,7 @@ def read_dbpedia(file: DumpFile, staging: Staging, progress: Progress) -> None:
         try:
             # Lenient, because DBpedia's own addresses hold characters that the standard forbids.
             for quad in pyoxigraph.parse(block, pyoxigraph.RdfFormat.N_QUADS, lenient=True):
-                found[quad.predicate.value].append((quad.subject.value, quad.object.value))  # type: ignore[union-attr]
+                found[quad.predicate.value].append((quad.subject.value, quad.object.value))
         except SyntaxError as error:
             line = lines_before + (error.lineno or 1)
             raise file.error(f"is truncated or damaged: line {line:,} is not a triple") from error

@@ -16,9 +16,8 @@ from wikidata_index.titles import language_of_wiki
 
 # In a folder, only files so named count, and they must be dumps. Notes and checksums may stay.
 _DUMP_NAME = re.compile(
-    r"^[^.].*\.(?:sql|ttl|nt|tql|nq|xml(?:-p\d+p\d+[\w-]*)?)(?:\.gz|\.bz2|\.xz)?$", re.IGNORECASE
+    r"^[^.].*\.(?:sql|ttl|nt|tql|nq|xml(?:-p\d+p\d+[\w-]*)?)(?:\.(?:gz|bz2|bzip2|xz))?$", re.I
 )
-_WIKI_IN_NAME = re.compile(r"[a-z_]+wik[a-z]+(?:-\d{8}|-\d{4}-\d\d-\d\d)?(?=-)")
 
 
 @dataclass
@@ -36,7 +35,7 @@ class Dumps:
 
     @property
     def name(self) -> str:
-        names = {found[0] for file in self.files if (found := _WIKI_IN_NAME.match(file.name))}
+        names = {file.edition for file in self.files if file.edition}
         return ", ".join(sorted(names)) or ("DBpedia" if self.dbpedia_files else "Dump files")
 
     def read(self, staging: Staging, progress: Progress) -> None:

@@ -1,8 +1,10 @@
 """Streams a dump file, compressed or not, and names the cause when it is damaged."""
 
 import bz2
+import codecs
 import gzip
 import lzma
+import re
 import zlib
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -16,6 +18,7 @@ from wikidata_index.progress import Progress, part
 BLOCK_BYTES = 1 << 22
 MAX_LINE_BYTES = 1 << 28  # Wikimedia's longest lines are 1 MB
 _HEAD_BYTES = 1 << 16
+_WIKI_IN_NAME = re.compile(r"(?P<wiki>[a-z_]+wik[a-z]+)(?:-\d{8}|-\d{4}-\d\d-\d\d)?(?=-)")
 _DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
     b"\x1f\x8b": gzip.open,
     b"BZh": bz2.open,
@@ -30,6 +33,9 @@ class DumpFile:
         with self._opened() as (_, stream):
             self.head: bytes = stream.read(_HEAD_BYTES)
         self.size = path.stat().st_size
+        named = _WIKI_IN_NAME.match(self.name)
+        self.wiki = named["wiki"] if named else ""  # such as enwiki
+        self.edition = named[0] if named else ""  # such as enwiki-20260101
 
     def error(self, cause: str) -> LoadError:
         return LoadError(f"{self.name} {cause}.")
@@ -57,7 +63,10 @@ class DumpFile:
             with self.path.open("rb") as raw:
                 start = raw.peek(8)
                 openers = (fn for magic, fn in _DECOMPRESSORS.items() if start.startswith(magic))
-                yield raw, next(openers, lambda plain: plain)(raw)
+                stream = next(openers, lambda plain: plain)(raw)
+                if stream.peek(3).startswith(codecs.BOM_UTF8):
+                    stream.read(3)
+                yield raw, stream
         except EOFError as error:
             raise self.error("is truncated: download it again") from error
         except (OSError, zlib.error, lzma.LZMAError) as error:

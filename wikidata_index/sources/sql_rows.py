@@ -73,9 +73,8 @@ class SqlDump:
     @cached_property
     def wiki(self) -> str:
         """Such as `enwiki`, or empty if neither the file's name nor its header says."""
-        named = re.match(r"([a-z_]+wik[a-z]+)-", self.file.name)
         header = re.search(r"Database: (\w+)", self.file.head.decode("latin-1"))
-        return named[1] if named else header[1] if header else ""
+        return self.file.wiki or (header[1] if header else "")
 
     def rows(self, wanted: Sequence[str], progress: Progress) -> Iterator[Rows]:
         if missing := [column for column in wanted if column not in self.columns]:

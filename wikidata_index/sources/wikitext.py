@@ -2,6 +2,7 @@
 
 import html
 import re
+from functools import lru_cache
 
 import mwparserfromhell
 from mwparserfromhell.nodes import Template
@@ -54,6 +55,7 @@ def without_comments(text: str) -> str:
     return _NOT_MARKUP.sub("", text)
 
 
+@lru_cache(maxsize=1 << 16)
 def link_target(link: str) -> str:
     return canonical(html.unescape(link).partition("#")[0].strip().removeprefix(":"))
 

@@ -3,6 +3,7 @@
 import re
 from array import array
 from collections.abc import Iterator
+from typing import Any
 from xml.etree import ElementTree
 
 import numpy as np
@@ -12,10 +13,10 @@ from wikidata_index.sources import wikitext
 from wikidata_index.sources.files import DumpFile, with_progress
 from wikidata_index.sources.namespaces import ARTICLE, CATEGORY, TEMPLATE, Namespaces
 from wikidata_index.staging import Page, Staging, keys
-from wikidata_index.titles import canonical, spaced
+from wikidata_index.titles import canonical, language_of_wiki, spaced
 
 _ROOT = re.compile(rb"<mediawiki\b[^>]*>")
-_LANGUAGE = re.compile(rb'xml:lang="([a-z-]+)"', re.IGNORECASE)
+_LANGUAGE = re.compile(rb'xml:lang="([a-z-]{2,20})"', re.IGNORECASE)
 _REDIRECT = re.compile(r"\s*#REDIRECT\s*:?\s*\[\[([^\[\]|]+)", re.IGNORECASE)
 _BARE_TEMPLATE = re.compile(r"\{\{([^{}|\n]{1,80})\}\}")
 _NOT_INCLUDED = re.compile(r"<noinclude>.*?(?:</noinclude>|\Z)", re.DOTALL)
@@ -32,8 +33,9 @@ def language_of(file: DumpFile) -> str | None:
         return None
     if b"<!DOCTYPE" in file.head[: root.start()]:
         raise file.error("has a DOCTYPE, which MediaWiki's exports never do")
-    language = _LANGUAGE.search(root[0])
-    return language[1].decode().lower() if language else "en"
+    # The name goes first, to agree with the SQL dumps: nowiki, for one, says that it is in "nb".
+    stated = _LANGUAGE.search(root[0])
+    return language_of_wiki(file.wiki) or (stated[1].decode().lower() if stated else "en")
 
 
 def read_xml(files: list[DumpFile], staging: Staging, progress: Progress) -> None:
@@ -113,12 +115,12 @@ class _Reader:
             self.staging.hidden_categories.add(keys([title]))
 
     def _page_elements(self, file: DumpFile, progress: Progress) -> Iterator[ElementTree.Element]:
-        parser: ElementTree.XMLPullParser = ElementTree.XMLPullParser(["start", "end"])
+        parser: Any = ElementTree.XMLPullParser(["start", "end"])
         root = None
         try:
             for block in file.blocks(progress):
                 parser.feed(block)
-                for event, element in parser.read_events():  # type: ignore[misc]
+                for event, element in parser.read_events():
                     root = element if root is None else root
                     name = element.tag.rpartition("}")[2] if event == "end" else ""
                     if name == "page":
