@@ -1,6 +1,6 @@
 """Reads a snapshot: one version of one wiki, mapped from a folder, with no database."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 import marisa_trie
@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from wikidata_index.arrays import Lines, mapped, mapped_matrix, row, row_lengths
 from wikidata_index.staging import TERM_SEPARATOR
-from wikidata_index.titles import canonical, spaced
+from wikidata_index.titles import DISAMBIGUATION_SUFFIXES, canonical, spaced
 
 DEFAULT_LANGUAGE = "en"
 _SEARCH_CANDIDATES = 3000
@@ -76,14 +76,17 @@ class Wiki:
 
     def senses(self, name: str) -> list[int]:
         """The name's disambiguation page; failing that, `Name (qualifier)` and the bare name."""
-        bare = self.page_for_name(name)
-        qualified = self._phrases.items(f"{spaced(name).lower()} (")
-        named = [] if bare is None else [bare]
-        named += [self._phrase_pages[n] for phrase, n in sorted(qualified) if phrase.endswith(")")]
-        listed = [sense for page in named for sense in self._listed_by(page)]
+        phrase = spaced(name).lower()
+        bare = _known([self.page_for_name(name)])
+        suffixed = _known(self.page_for_phrase(phrase + end) for end in DISAMBIGUATION_SUFFIXES)
+        found = [sense for page in bare + suffixed for sense in self._listed_by(page)]
+        if not found:
+            # In another language, one of these may itself be the disambiguation page.
+            qualified = sorted(self._phrases.items(f"{phrase} ("))
+            found = [self._phrase_pages[n] for title, n in qualified if title.endswith(")")]
+            found += [sense for page in found for sense in self._listed_by(page)]
         # A disambiguation page may leave out the main sense, which has the bare name.
-        found = ([] if bare is None else [bare]) + listed if listed else named
-        return [page for page in dict.fromkeys(found) if not self.disambiguations[page]]
+        return [page for page in dict.fromkeys(bare + found) if not self.disambiguations[page]]
 
     def _listed_by(self, page: int) -> list[int]:
         if not self.disambiguations[page]:
@@ -146,6 +149,10 @@ class Wikipedia:
 def _mapped_trie(path: Path) -> marisa_trie.Trie:
     path.stat()  # a missing file is then a FileNotFoundError, as for the arrays
     return marisa_trie.Trie().mmap(str(path))
+
+
+def _known(pages: Iterable[int | None]) -> list[int]:
+    return [page for page in pages if page is not None]
 
 
 def _number(trie: marisa_trie.Trie, title: str) -> int | None:

@@ -30,11 +30,12 @@ _PARTS = {
 
 @allow(Role.ADMINISTRATOR)
 def manage(request: Request, fetch_form: FetchForm | None = None) -> HttpResponse:
+    initial = {"contact": Contact.current()}
     context = {
         "wikis": [(wiki, fetched_articles(wiki.language)) for wiki in loaded_wikis()],
         "job": latest_job(),
-        "wiki_form": WikiForm(),
-        "fetch_form": fetch_form or FetchForm(initial={"contact": Contact.current()}),
+        "wiki_form": WikiForm(initial=initial, auto_id="download-%s"),
+        "fetch_form": fetch_form or FetchForm(initial=initial),
         "mirror": wikimedia.mirror(),
     }
     return render(request, "wikipedia/manage.html", context)
@@ -47,6 +48,8 @@ def plan(request: Request) -> HttpResponse:
     form = LoadForm(request.POST)
     if not form.is_valid():
         return render(request, "wikipedia/plan.html", {"error": _first_error(form)})
+    if contact := form.cleaned_data["contact"]:
+        Contact.set(contact)
     wiki, date, links, text = itemgetter("wiki", "date", "links", "text")(form.cleaned_data)
     try:
         dump = find_dump(wikimedia.web_client(attempts=1), wikimedia.mirror(), wiki, date)

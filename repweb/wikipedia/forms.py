@@ -9,6 +9,16 @@ from wikidata_index.titles import language_of_wiki
 OTHER = "other"
 
 
+def _contact_field(required: bool) -> forms.CharField:
+    address = Contact._meta.get_field("address")
+    return forms.CharField(
+        label="Your contact" if required else "Your contact (optional)",
+        help_text=address.help_text,
+        validators=address.validators,
+        required=required,
+    )
+
+
 class WikiForm(forms.Form):
     wiki = forms.ChoiceField(
         choices=[
@@ -26,6 +36,7 @@ class WikiForm(forms.Form):
         max_length=40,
         widget=forms.TextInput({"placeholder": "dewiki, or de"}),
     )
+    contact = _contact_field(required=False)
 
     def clean(self) -> dict[str, Any]:
         data = self.cleaned_data
@@ -50,6 +61,4 @@ class FetchForm(forms.Form):
         error_messages={"required": "Tick at least one entity."},
     )
     language = forms.CharField(label="Language code", initial="en", max_length=20)
-    contact = Contact._meta.get_field("address").formfield(
-        validators=Contact._meta.get_field("address").validators
-    )
+    contact = _contact_field(required=True)

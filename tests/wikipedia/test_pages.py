@@ -53,7 +53,8 @@ def test_the_administrator_sees_sizes_then_loads_then_removes(
     client = client_for(administrator)
     client.get(reverse("wikipedia:manage"))
     assert mirror.requests == []
-    plan = client.post(reverse("wikipedia:plan"), {"wiki": "other", "other": "Simple"}).text
+    form = {"wiki": "other", "other": "Simple", "contact": "a@b.org"}
+    plan = client.post(reverse("wikipedia:plan"), form).text
     assert "simplewiki-20260101" in plan and "The full link table" in plan
     assert not any(path.endswith(".gz") for path, _ in mirror.requests)
 
@@ -64,6 +65,7 @@ def test_the_administrator_sees_sizes_then_loads_then_removes(
     (wiki,) = loaded_wikis()
     assert (wiki.name, wiki.counts["abstracts"]) == ("simplewiki-20260101", 5)
     assert not any("pagelinks" in path for path, _ in mirror.requests)
+    assert all("(a@b.org)" in headers["User-Agent"] for _, headers in mirror.requests)
     assert list(FOLDER.glob("downloads/*")) == []
 
     client.post(reverse("wikipedia:remove"), {"language": "en"})

@@ -20,7 +20,7 @@ GRAPH = {
         {"title": "Raid (spray)"},
         {"title": "Foray"},
     ],
-    "disambiguations": {"Raid": ["Foray", "Not written"]},
+    "disambiguations": {"Raid": ["Foray", "Not written"], "Raid (ship)": ["Red"]},
 }
 
 

@@ -22,7 +22,6 @@ class MediaWikiApi:
         self._client = client
         self._url = url
         self._next_turn = 0.0
-        self.requests = 0
 
     def namespaces(self) -> Namespaces:
         site = next(self.query(meta="siteinfo", siprop="namespaces|namespacealiases"))
@@ -61,7 +60,6 @@ class MediaWikiApi:
     def _ask(self, parameters: Json) -> Json:
         self._client.sleep(max(0, self._next_turn - time.monotonic()))
         self._next_turn = time.monotonic() + SECONDS_BETWEEN_REQUESTS
-        self.requests += 1
         answer = self._client.get_json(
             self._url, params={"format": "json", "formatversion": 2, **parameters}
         )

@@ -1,6 +1,6 @@
 """Fetches what the live Wikipedia knows of one entity. Only titles are ever sent.
 
-The limits keep a fetch to about 300 requests, which is under two minutes at Wikimedia's rate.
+The limits keep a fetch to a few hundred requests, of which Wikimedia allows 200 a minute.
 """
 
 from collections import deque
