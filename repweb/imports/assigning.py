@@ -4,6 +4,7 @@ from django.db import IntegrityError, transaction
 
 from repweb.entities.models import Entity
 from repweb.imports.matching import Matcher
+from repweb.imports.models import Upload
 from repweb.imports.reading import Post, Refused
 
 MAX_NEW_ENTITIES = 1000
@@ -21,9 +22,11 @@ def name_key(name: str) -> str:
 class Assigner:
     """By the name given for the whole file, else by the row's own column, else by matching."""
 
-    def __init__(self, entity_name: str = "", *, is_sample: bool = False) -> None:
+    def __init__(
+        self, entity_name: str = "", upload: Upload | None = None, *, is_sample: bool = False
+    ) -> None:
         self.entity_name = entity_name
-        self.created = 0
+        self._upload = upload
         self._is_sample = is_sample
         entities = list(Entity.objects.defer("context"))
         self.candidates = [entity for entity in entities if entity.is_sample == is_sample]
@@ -49,7 +52,8 @@ class Assigner:
         return self.matches(post)
 
     def _create(self, name: str) -> Entity:
-        if self.created >= MAX_NEW_ENTITIES:
+        assert self._upload
+        if self._upload.new_entities.count() >= MAX_NEW_ENTITIES:
             raise Refused(
                 f"The entity column names more than {MAX_NEW_ENTITIES:,} new entities. "
                 "Choose another column, or add the entities first."
@@ -57,7 +61,7 @@ class Assigner:
         try:
             with transaction.atomic():
                 entity = Entity.objects.create(name=name, is_sample=self._is_sample)
-            self.created += 1
+                self._upload.new_entities.add(entity)
         except IntegrityError:  # another import has just made it
             entity = Entity.objects.get(name__iexact=name)
         self._by_name[name_key(name)] = entity

@@ -17,6 +17,7 @@ from repweb.mentions.models import Mention
 from repweb.mentions.store import add_mentions, id_array, refresh_mentions
 
 LISTED_SKIPS = 1000  # a file for other companies would otherwise be kept whole as problems
+ROUND_BY_CHANCE = 0.04  # about one real id in a hundred ends in zeros, as if rounded
 Pair = tuple[int, int]  # a tweet and an entity
 
 
@@ -80,7 +81,7 @@ def store_chunk(upload: Upload, chunk: Chunk) -> list[int]:
     refresh_mentions([pk for (tweet, _), pk in old.items() if tweet in tweets.changed])
 
     new: dict[Pair, None] = {}
-    held = set()
+    held, damaged = set(), 0
     for post, tweet, entity_ids in zip(chunk.posts, tweets.ids, chunk.entity_ids, strict=True):
         before = len(new)
         for entity in entity_ids:
@@ -91,9 +92,11 @@ def store_chunk(upload: Upload, chunk: Chunk) -> list[int]:
         if len(new) > before:
             upload.added += 1
             upload.undated += post.created_at is None
-            upload.damaged_ids += not post.has_real_id and ids.is_damaged(post.tweet_id)
+            damaged += not post.has_real_id and ids.is_damaged(post.tweet_id)
         else:
             upload.present += 1
+    if damaged > ROUND_BY_CHANCE * len(chunk.posts):
+        upload.damaged_ids += damaged
     added = add_mentions(upload.batch_id, [pair[0] for pair in new], [pair[1] for pair in new])
     foreign = _hold(upload.batch_id, held)
     _extend_coverage(upload.batch_id, chunk)

@@ -2,11 +2,15 @@
 
 import re
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery, Value
+from django.db.models.expressions import RawSQL
+from django.db.models.functions import Lower
 from django.dispatch import Signal
+from django.utils import timezone
 
 from repweb.accounts.models import User
 from repweb.entities.models import Entity
@@ -30,9 +34,12 @@ def only_in_batch(batch_id: int) -> QuerySet[Mention]:
     return Mention.objects.filter(~Exists(_other_holders(batch_id)), batch=batch_id)
 
 
-def tweets_by(author: str) -> QuerySet[Tweet]:
-    """Retweets of an author hold that author's words, so they count as theirs."""
-    return Tweet.objects.filter(Q(author__iexact=author) | Q(original_author__iexact=author))
+def mentions_by(author: str) -> QuerySet[Mention]:
+    """Their posts and their retweets, and other people's retweets of them."""
+    return Mention.objects.filter(
+        Q(voice=Lower(Value(author)))
+        | Q(account=RawSQL("hashtextextended(lower(%s), 0)", [author]))
+    )
 
 
 @dataclass(frozen=True)
@@ -95,12 +102,21 @@ def _remove(mentions: QuerySet[Mention], batch_id: int | None) -> None:
     _delete(mentions)
 
 
+def _mistaken_entities(batch_id: int) -> QuerySet[Entity]:
+    """A wrong column can make hundreds. An older one may have rules or reports, so it stays."""
+    made = Upload.new_entities.through.objects.filter(upload__batch=batch_id).values("entity")
+    bare = {"full_name": "", "domain": "", "description": "", "aliases": [], "handles": []}
+    recently = timezone.now() - timedelta(hours=1)
+    return Entity.objects.filter(pk__in=made, mentions=None, created_at__gt=recently, **bare)
+
+
 def _delete_batch(job: Job, batch_id: int) -> None:
     mentions = Mention.objects.filter(batch=batch_id)
     _drain(job, mentions, batch_id)
     with transaction.atomic():
         lock_tweets()
         _remove(mentions, batch_id)  # any that were being stored when it was cancelled
+        _mistaken_entities(batch_id).delete()
         Batch.objects.filter(pk=batch_id).delete()
 
 
@@ -117,11 +133,10 @@ def run_erasure(
     elif entity := Entity.objects.filter(pk=entity_id).first():
         _erase_entity(job, entity)
     elif author:
-        tweets = tweets_by(author)
-        texts = Problem.objects.filter(content__in=tweets.values("text"))
-        texts.update(content="")
+        mentions = mentions_by(author)
+        Problem.objects.filter(content__in=mentions.values("tweet__text")).update(content="")
         _blank_problems(rf"(^|\W){re.escape(author)}(\W|$)")
-        _drain(job, Mention.objects.filter(tweet__in=tweets))
+        _drain(job, mentions)
         Job.objects.filter(pk=job.pk).update(arguments={})  # the name goes too
     elif tweet := Tweet.objects.filter(pk=tweet_pk).first():
         long_id = [tweet.tweet_id] if len(tweet.tweet_id) > 9 else []

@@ -15,6 +15,7 @@ from repweb.imports.assigning import NOTHING_MATCHES, Assigner
 from repweb.imports.chunks import Chunk, lock_tweets, storable, store_chunk
 from repweb.imports.models import Upload
 from repweb.imports.reading import PostFile, Refused
+from repweb.imports.retweets import Completions, complete, find_completions
 from repweb.imports.stored_files import open_stored
 from repweb.jobs.models import Job, JobCancelled
 from repweb.training.steps import classify_later
@@ -60,6 +61,17 @@ def _commit(job: Job, upload: Upload, chunk: Chunk) -> None:
     job.report(f"{upload.read:,} rows read", total=expected)
 
 
+@transaction.atomic
+def _commit_completions(job: Job, upload: Upload, completions: Completions) -> None:
+    lock_tweets()
+    mention_ids = complete(completions)
+    classify_later(job, mention_ids)
+    upload.completed_texts += sum(map(len, completions.values()))
+    upload.to_classify += len(mention_ids)
+    upload.save(update_fields=["completed_texts", "to_classify"])
+    job.report(total=upload.to_classify)
+
+
 def _close_connection() -> None:
     connection.close()
 
@@ -94,20 +106,20 @@ def _side_by_side(chunks: Iterator[Chunk], commit: Callable[[Chunk], None]) -> N
 
 
 def read_upload(job: Job, upload: Upload) -> None:
-    if upload.is_read:
+    if upload.is_read or upload.batch_id is None:
         return
     file = PostFile(open_stored(upload), upload.name, upload.options)
-    assigner = Assigner(upload.entity_name, is_sample=upload.is_sample)
-    created_before = upload.new_entities
+    assigner = Assigner(upload.entity_name, upload, is_sample=upload.is_sample)
 
     def commit(chunk: Chunk) -> None:
-        upload.new_entities = created_before + assigner.created
         upload.layout = upload.layout or (file.table.layout.name if file.table else "")
         _commit(job, upload, chunk)
 
     _side_by_side(_chunks(file, assigner, upload.read), commit)
     if not upload.added + upload.present:
         raise Refused(NOTHING_MATCHES)
+    for completions in find_completions(upload.batch_id):
+        _commit_completions(job, upload, completions)
     left_out = {storable(name): storable(why) for name, why in islice(file.left_out.items(), 20)}
     with transaction.atomic():
         Upload.objects.filter(pk=upload.pk).update(is_read=True, left_out=left_out)

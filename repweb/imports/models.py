@@ -43,7 +43,7 @@ class Upload(models.Model):
     labels_outdated = models.IntegerField(default=0)
     labels_unread = models.IntegerField(default=0)
     to_classify = models.IntegerField(default=0)
-    new_entities = models.IntegerField(default=0)
+    new_entities = models.ManyToManyField(Entity, related_name="+")
     left_out = models.JSONField(default=dict, help_text="Members and sheets, with the reasons.")
     is_read = models.BooleanField(default=False)
 
@@ -72,8 +72,8 @@ class Upload(models.Model):
             "Posts with no date: {}. They count in totals but not in time charts.": self.undated,
             "Ids damaged by a spreadsheet, with no link to recover them from: {}. These posts "
             "are told apart by their author, time and text.": self.damaged_ids,
-            "Stored posts that were given a fuller text: {}.": self.completed_texts,
-            "New entities: {}.": self.new_entities,
+            "Posts given a fuller text from another row: {}.": self.completed_texts,
+            "New entities: {}.": self.new_entities.count(),
         }
         return [note.format(f"{count:,}") for note, count in counted.items() if count] + [
             f"Left out {name}. {reason}" for name, reason in self.left_out.items()

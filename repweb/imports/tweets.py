@@ -12,7 +12,7 @@ from django.db import connection
 
 from repweb.imports.languages import detect_language
 from repweb.imports.reading import Post, ids
-from repweb.imports.reading.text import uncut
+from repweb.imports.reading.text import is_fuller
 from repweb.mentions.copies import copy_key
 from repweb.mentions.models import Tweet
 from repweb.mentions.store import id_array
@@ -95,7 +95,7 @@ def _merge(kept: Post | Stored, post: Post) -> bool:
         old, new = getattr(kept, field), getattr(post, field)
         if new is not None and (old is None or new > old):
             changes[field] = new
-    if post.text != kept.text and len(uncut(post.text)) > len(uncut(kept.text)):
+    if is_fuller(post.text, kept.text):
         changes["text"] = post.text
     if post.has_real_id and post.key != kept.key:
         changes |= {"key": post.key, "tweet_id": post.tweet_id}
@@ -115,23 +115,45 @@ def _is_same(post: Post, tweet: Stored) -> bool:
     return ids.could_be(post.tweet_id, tweet.tweet_id)
 
 
-def _identity(post: Post | Stored) -> tuple[str, str]:
-    return post.author.lower(), " ".join(post.text.lstrip("'").split())
+def _words(text: str) -> str:
+    return " ".join(text.lstrip("'").split())
+
+
+def _as_windows_saves(text: str) -> bytes:
+    """A plain CSV from Excel turns every character that Windows-1252 lacks into "?"."""
+    return b"".join(text.lstrip("'").encode("cp1252", "ignore").replace(b"?", b"").split())
+
+
+def _fitting(post: Post, tweets: Sequence[Stored]) -> list[Stored]:
+    """`tweets` have the post's author, and its text as far as Windows-1252 can tell."""
+    tweets = [tweet for tweet in tweets if _is_same(post, tweet)]
+    exact = [tweet for tweet in tweets if _words(tweet.text) == _words(post.text)]
+    may_be_lossy = (
+        "?" in post.text and post.text.encode("cp1252", "ignore").decode("cp1252") == post.text
+    )
+    if exact or not (post.is_exported and may_be_lossy):
+        return exact
+    return tweets
 
 
 def _find_by_content(posts: Sequence[Post]) -> dict[str, Stored]:
     """The stored tweet for each post's key, where one side has lost the id and only one fits."""
+    lossy = [post for post in posts if post.is_exported and "?" in post.text]
     candidates = defaultdict(list)
     for tweet in _select(
-        """id IN (SELECT tweet_id FROM mentions_mention WHERE copy_key = ANY(%s::bigint[]))
+        """id IN (SELECT tweet_id FROM mentions_mention WHERE copy_key = ANY(%s::bigint[])
+                  UNION
+                  SELECT tweet_id FROM mentions_mention WHERE created_at = ANY(%s::timestamptz[])
+                      AND entity_id = ANY(ARRAY(SELECT id FROM entities_entity)))
            AND author = ANY(%s)""",
         id_array([copy_key(post.text) for post in posts]),
+        list({post.created_at for post in lossy if post.created_at}),
         list({post.author for post in posts}),
     ):
-        candidates[_identity(tweet)].append(tweet)
+        candidates[tweet.author, _as_windows_saves(tweet.text)].append(tweet)
     found, claimed = {}, set()
-    for post in posts:
-        fitting = [tweet for tweet in candidates[_identity(post)] if _is_same(post, tweet)]
+    for post in posts if candidates else ():
+        fitting = _fitting(post, candidates[post.author, _as_windows_saves(post.text)])
         if len(fitting) == 1 and not (post.has_real_id and fitting[0].id in claimed):
             found[post.key] = fitting[0]
             claimed.add(fitting[0].id)
@@ -146,9 +168,8 @@ def _find(posts: Sequence[Post], any_stored_id_is_damaged: bool) -> dict[str, St
         for post in posts
         if post.key not in found
         and (
-            any_stored_id_is_damaged
-            if post.has_real_id
-            else post.is_exported or ids.is_damaged(post.tweet_id)
+            (any_stored_id_is_damaged if post.has_real_id else post.is_exported)
+            or ids.is_damaged(post.tweet_id)
         )
     ]
     return found | _find_by_content(doubtful) if doubtful else found

@@ -122,6 +122,14 @@ def test_only_the_cells_corrected_in_a_spreadsheet_become_labels(classified, sav
     }
 
 
+def test_a_sheet_saved_without_its_emoji_or_its_ids_still_finds_its_posts(classified):
+    before, row = stored(), table()[1] | {"polarity": "negative"}
+    row["text"] = row["text"].replace("🙄", "??")
+    for tweet_id in ("1.89705E+18", row["tweet_id"]):
+        imported(as_csv(row, (row | {"tweet_id": tweet_id}).values()).encode("cp1252"))
+        assert (stored(), Label.objects.get().mention.tweet.author) == (before, "bob")
+
+
 def test_a_rounded_confidence_is_reported_and_makes_no_label(classified):
     row = table()[0] | {"polarity": "negative", "polarity_confidence": "0.88"}
     upload = imported(as_csv(row, row.values()))

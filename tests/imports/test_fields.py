@@ -156,6 +156,8 @@ def test_no_text_breaks_the_readers_of_dates_and_counts(text):
         ("I <3 it <sarcasm> a<b and c>d", "I <3 it <sarcasm> a<b and c>d"),
         ("&lt;b&gt; is a tag", "<b> is a tag"),
         ("https://a.example/?x=1&copy=2", "https://a.example/?x=1&copy=2"),
+        ("late <U+0001F644>", "late 🙄"),
+        (r"b'it\'s late\xe2\x80\xa6'", "it's late…"),
         ("mÃ¡s â‚¬5", "más €5"),
         (" cafe\u0301\0\r\nnext ", "café\nnext"),
     ],
@@ -244,3 +246,34 @@ def test_text_is_found_by_its_content_or_as_chosen():
     assert texts(content, columns={"text": "note"}) == ["ok"]
     with pytest.raises(Refused, match="The columns are: Nr, Verbatim, Note"):
         read(content, columns={"text": "Body"})
+
+
+def test_a_link_that_many_rows_share_is_not_taken_for_their_own():
+    rows = [
+        ("cy", f"Look at {LINK}", LINK),
+        ("dee", "RT @ann: the original", LINK),
+        ("ann", "the original", LINK),
+    ]
+    quoting, retweet, original = read(as_csv(("author", "text", "url"), *rows))
+    assert len({quoting.key, retweet.key, original.key}) == 3
+    assert original.tweet_id == ID
+
+
+def test_unknown_names_for_the_date_and_the_link_are_borne_out_by_their_values():
+    post = one(**{"User Created": "2010-01-01", "Tweet Posted Time (UTC)": "04 Mar 2025 22:10:00"})
+    assert post.created_at.isoformat() == MOMENT
+    assert one(**{"Quoted Tweet URL": f"{LINK}1", "Original Tweet Link": LINK}).tweet_id == ID
+
+
+def test_the_fuller_of_two_text_columns_is_used():
+    start = "The queue at the branch was"
+    assert texts(as_csv(("fullText", "text"), (f"{start}…", f"{start} long"))) == [f"{start} long"]
+
+
+def test_a_source_column_counts_wherever_its_first_value_is():
+    rows = [("a", "", "")] * 400 + [("b", "negative", "model")]
+    assert not read(as_csv(("text", "polarity", "polarity_source"), *rows))[-1].labels
+
+
+def test_known_words_in_a_row_do_not_make_it_the_header():
+    assert texts("text,a,b,c\nhello,tweet,post,user\n") == ["hello"]

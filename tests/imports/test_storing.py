@@ -230,3 +230,23 @@ def test_entities_are_added_then_updated_without_losing_fields():
     assert entity.wikipedia == "Orla Air"
     with pytest.raises(Refused, match="no column “name”"):
         import_entities(opened("a,b\n1,2"), "e.csv")
+
+
+def test_a_cut_retweet_is_completed_from_its_original(handed_on):
+    start = "Tidewater Bank will close forty of its branches"
+    rows = [("bob", f"RT @Ann: {start}…"), ("cy", f"RT @dee: {start}…"), ("ann", f"{start} in May")]
+    content = as_csv(("author", "text"), *rows)
+    assert imported(content).completed_texts == 1
+    completed, other, original = Mention.objects.order_by("pk")
+    assert (completed.tweet.text, completed.voice) == (f"{start} in May", "ann")
+    assert completed.copy_key == original.copy_key != other.copy_key
+    assert handed_on[-1] == [completed.pk]
+    assert imported(content).present == 3
+
+
+def test_deleting_a_batch_takes_the_bare_entities_that_it_made():
+    make_entity("Known", domain="")
+    upload = imported("entity,text\nKnown,a\nJunk,b\nDescribed,c", entity="")
+    Entity.objects.filter(name="Described").update(description="An airline")
+    run_jobs(erasing.delete_batch(upload.batch))
+    assert [entity.name for entity in Entity.objects.all()] == ["Described", "Known"]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 
 from classifier.tasks import Task
-from repweb.imports.reading import values
+from repweb.imports.reading import ids, values
 from repweb.imports.reading.date_spellings import read_spelling
 from repweb.imports.reading.layouts import CHOOSABLE, FIELDS, column_key
 from repweb.imports.reading.limits import Refused
@@ -34,6 +34,17 @@ _SHAPES: dict[str, Callable[[str], object]] = {
     Task.RELEVANCE: lambda value: value in ("0", "1", "0.0", "1.0") or not _NUMBER.match(value),
 }
 _VAGUE_SHAPES: dict[str, Callable[[str], object]] = {"text": _is_prose}
+_HINTS: dict[str, tuple[re.Pattern[str], Callable[[str], object]]] = {
+    "created_at": (
+        re.compile(r"date|time|fecha|creat|posted|publi|sent$|when|^column\d"),
+        lambda value: not _NUMBER.match(value) and read_spelling(value),
+    ),
+    "link": (re.compile(r"(url|link|enlace)$|^(url|link)(de|to|of)|^column\d"), ids.is_status_link),
+}
+_ABOUT_OTHERS = re.compile(
+    "user|author|account|profile|quot|repl|retweet|parent|thread|media|expanded|entit|updat|edit|"
+    "collect|retriev|scrap|crawl|export|import|twarc"
+)
 
 
 class _Chooser:
@@ -56,13 +67,12 @@ class _Chooser:
     def named(self, keys: Sequence[str]) -> list[int]:
         return [index for key in keys for index in self._indexes.get(key, ())]
 
-    def is_listed(self, index: int) -> bool:
-        return self.table.listed is None or index < self.table.listed
-
     def by_name(self, field: str) -> list[int]:
         shape = _SHAPES.get(field)
         found = [index for index in self.named(FIELDS[field].names) if self.mostly(index, shape)]
-        if any(map(self.cells, found)) or (field == "text" and any(map(self.is_listed, found))):
+        if any(map(self.cells, found)) or (
+            field == "text" and any(map(self.table.is_listed, found))
+        ):
             return found
         shape = _VAGUE_SHAPES.get(field, shape)
         vague = [index for index in self.named(FIELDS[field].vague) if self.mostly(index, shape)]
@@ -83,6 +93,15 @@ class _Chooser:
             if alone or (self.mostly(index, _is_prose) and len(set(cells)) * 3 > len(cells)):
                 scores[index] = (bool(_TEXT_WORD.search(key)), sum(map(len, cells)))
         return [max(scores, key=scores.__getitem__)] if scores else []
+
+    def by_hint(self, field: str) -> list[int]:
+        """A column with an unknown name, such as "Tweet Posted Time", whose values bear it out."""
+        hint, shape = _HINTS[field]
+        for index, key in enumerate(map(column_key, self.table.header)):
+            is_hinted = hint.search(key) and not _ABOUT_OTHERS.search(key)
+            if is_hinted and self.cells(index) and self.mostly(index, shape):
+                return [index]
+        return []
 
     def chosen(self, field: str, name: str) -> list[int]:
         if field not in CHOOSABLE:
@@ -107,10 +126,13 @@ def choose_columns(
     """The columns of each field, best first, and whether the text's was only a guess."""
     chooser = _Chooser(table, sample)
     columns = {field: chooser.by_name(field) for field in FIELDS}
+    for field in _HINTS:
+        if not any(map(table.is_listed, columns[field])):
+            columns[field] += chooser.by_hint(field)
     columns |= {field: chooser.chosen(field, name) for field, name in choices.items()}
     if "text" in choices:
         columns["headline"] = columns["original_text"] = []
-    elif not any(map(chooser.is_listed, columns["text"])):
+    elif not any(map(table.is_listed, columns["text"])):
         taken = {index for indexes in columns.values() for index in indexes}
         guess = chooser.text_by_content(taken)
         columns["text"] = guess + columns["text"]

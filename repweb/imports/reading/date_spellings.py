@@ -22,6 +22,10 @@ _CLOCK = re.compile(
 )
 _NUMERIC = re.compile(r"(\d{1,4}) ?[-/. 年] ?(\d\d?) ?[-/. 月] ?(\d{1,4})[.日]?")
 _NUMBER = re.compile(r"\d{5,19}([.,]\d+)?(E\+?\d\d)?|\d[.,]\d{9,}E\+?\d\d")
+_MIDNIGHT = re.compile(r"[T ]0?0:00(:00)?$")
+_DAY_ZERO = re.compile(r"^1899-12-3\dT")  # the date that a spreadsheet gives a bare time
+_OFFSET = re.compile(r"[+-]\d\d:?\d\d")
+_ZONELESS = re.compile(r"[T ]\d\d?:\d\d(:\d\d)?$")
 # Abbreviations with several meanings, such as CST and IST, leave the zone open.
 _ZONES: dict[str, int | None] = {
     "z": 0, "utc": 0, "gmt": 0, "wet": 0, "west": 1, "bst": 1, "cet": 1, "cest": 2, "eet": 2,
@@ -92,6 +96,8 @@ def _day(text: str) -> tuple[dict[str, int], int | None]:
     hours = _ZONES.get(zone[1]) if zone else None
     offset = None if hours is None else hours * 3600
     text = _WEEKDAY.sub("", _ZONE.sub(" ", text)).strip(" ,-·")
+    if len(text) == 5 and text.isdecimal() and (serial := _from_number(text)):
+        return serial.days, offset
     if numeric := _NUMERIC.search(text):
         return _numeric_days(*numeric.groups()), offset
     # Two different defaults show up a date that lacks its day, its month or its year.
@@ -136,6 +142,17 @@ def _from_parts(text: str) -> Spelling | None:
     if clock[5]:
         offset = (int(clock[6]) * 3600 + int(clock[7] or 0) * 60) * (-1 if clock[5] == "-" else 1)
     return Spelling(days, hour * 3600 + minute * 60 + second, offset)
+
+
+def join_date(day: str, clock: str, offset: str) -> str:
+    """One text from separate columns, unless the first already says it all."""
+    if clock:
+        day = _MIDNIGHT.sub("", day)
+        if clock.startswith(("0.", "0,")) and clock[2:].isdecimal():  # a share of the day
+            clock = str(timedelta(seconds=min(round(float(f"0.{clock[2:]}") * _DAY), _DAY - 1)))
+        if ":" not in day and not (day.isdigit() and len(day) > 8):
+            day = f"{day} {_DAY_ZERO.sub('', clock)}"
+    return f"{day} {offset}" if _OFFSET.fullmatch(offset) and _ZONELESS.search(day) else day
 
 
 def read_spelling(text: str) -> Spelling | None:

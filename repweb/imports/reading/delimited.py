@@ -96,8 +96,7 @@ def delimited_table(name: str, text: Callable[[], io.TextIOBase], known: frozens
         split = _split(_lines(text()), separator, len(header.names))
         return fit(islice(split, header.rows_before_data, None), header.names, separator)
 
-    titles = samples[separator][: max(header.rows_before_data - 1, 0)]
-    return Table(name, header.names, rows, titles=" ".join(map(" ".join, titles)))
+    return Table(name, header.names, rows, titles=header.titles(samples[separator]))
 
 
 def _is_prose(name: str, header: Header, separator: str) -> bool:

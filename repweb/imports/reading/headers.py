@@ -21,6 +21,9 @@ class Header:
     rows_before_data: int
     score: float  # 1 or more if a name is known; below that, how regular the rows are
 
+    def titles(self, rows: Sequence[list[str]]) -> str:
+        return " ".join(map(" ".join, rows[: max(self.rows_before_data - 1, 0)]))
+
 
 def _filled(cells: Sequence[str]) -> int:
     return sum(1 for cell in cells if cell.strip())
@@ -38,6 +41,8 @@ def find_header(rows: Sequence[list[str]], known: frozenset[str] = frozenset()) 
         score = len(keys) + bool(keys & (_TEXT | known)) + min(filled, 50) / 100
         if keys and score > best_score and _may_head(rows, index, len(keys), widest):
             best, best_score = index, score
+        if best_score and keys & _TEXT and best == index and filled >= width:
+            break  # rows below that happen to hold known words are data
         widest = max(widest, filled)
     if best_score:
         return Header(_unique(rows[best]), best + 1, best_score + regularity)

@@ -46,18 +46,25 @@ def could_be(supplied: str, tweet_id: str) -> bool:
     return bool(abs(value - int(tweet_id)) <= slack)
 
 
-def recover(supplied: str, link: str) -> tuple[str, bool, str]:
-    """The best id for a row, whether it is a real tweet id, and the author that the link names."""
+def linked_author(link: str) -> str:
+    status = _STATUS_LINK.match(link)
+    return status[1] if status and status[1] not in (None, "i", "twitter") else ""
+
+
+def is_status_link(link: str) -> bool:
+    return _STATUS_LINK.match(link) is not None
+
+
+def recover(supplied: str, link: str) -> tuple[str, bool]:
+    """The best id for a row, and whether it is a real tweet id."""
     if supplied and not supplied.isdigit() and (wrapped := _WRAPPED.fullmatch(supplied)):
         supplied = wrapped[1]
     is_long, damaged = _is_long(supplied), is_damaged(supplied)
     status = _STATUS_LINK.match(link or supplied) if link or not is_long else None
     # A tweet id that disagrees with the link is kept: the link may lead to a quoted tweet.
-    if status and (
-        status[2] == supplied or not (is_long or damaged) or could_be(supplied, status[2])
-    ):
-        return status[2], True, "" if status[1] in (None, "i", "twitter") else status[1]
-    return supplied, is_long and not damaged, ""
+    if status and (not (is_long or damaged) or could_be(supplied, status[2])):
+        return status[2], True
+    return supplied, is_long and not damaged
 
 
 def posted_at(tweet_id: str) -> int | None:

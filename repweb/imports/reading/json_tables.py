@@ -119,6 +119,7 @@ class _Flattener:
         return cells
 
     def _fill(self, cells: list[str], record: Record, prefix: str, in_list: bool) -> None:
+        deeper = []  # filled last, so that an envelope's own fields win over what it wraps
         for key, value in record.items():
             name = fold(key) if key.isalnum() else column_key(key)
             listed = isinstance(value, list)
@@ -126,12 +127,14 @@ class _Flattener:
                 if isinstance(item, dict):
                     inner = prefix if name in ENVELOPES and not listed else prefix + name
                     if inner in self._prefixes:
-                        self._fill(cells, item, inner, in_list or listed)
+                        deeper.append((item, inner, in_list or listed))
                 elif item is not None and (column := self._columns.get(prefix + name)) is not None:
                     if not cells[column]:
                         cells[column] = str(item)
                     elif listed or in_list:
                         cells[column] += f" {item}"
+        for arguments in deeper:
+            self._fill(cells, *arguments)
 
 
 def json_table(name: str, text: Callable[[], io.TextIOBase], known: frozenset[str]) -> Table:

@@ -12,7 +12,7 @@ from classifier.tasks import Task
 
 # JSON keys that only wrap what matters: `data.legacy.full_text` is read as `full_text`.
 ENVELOPES = frozenset(
-    ("tweet", "data", "post", "legacy", "result", "core", "node", "doc", "source", "status")
+    ("tweet", "data", "post", "legacy", "result", "core", "node", "doc", "status")
 )
 # JSON keys under which a response lists its posts.
 LISTS = ("data", "statuses", "tweets", "posts", "feed", "results", "items", "mentions", "records")
@@ -53,7 +53,7 @@ def _of_original(paths: str) -> str:
 _TEXT = """note_tweet.text note_tweet.note_tweet_results.text extended_tweet.full_text full_text
     rawContent text tweet_text content"""
 _HANDLE = """user.screen_name user_results.screen_name author.username user.username
-    author.screen_name author.handle account.acct"""
+    author.screen_name author.handle account.acct author_user.username"""
 _URLS = "extended_tweet.entities.urls.expanded_url entities.urls.expanded_url"
 
 FIELDS: dict[str, Field] = {
@@ -61,17 +61,17 @@ FIELDS: dict[str, Field] = {
         "Text",
         f"""{_TEXT} record.text post_text tweet_content post_content tweet body message texto
         texto_completo texto_del_tweet texto_del_tuit contenido mensaje tuit texte testo conteudo
-        renderedContent message_text mention_content opening_text hit_sentence sound_bite_text
-        content_snippet snippet""",
-        """tweets post posts mention mencion publicacion comment comments comentario commentaire
-        review review_text caption sentence status_text status contenu inhalt nachricht extract
-        excerpt summary description descripcion""",
+        message_text mention_content opening_text hit_sentence sound_bite_text content_snippet
+        snippet""",
+        """renderedContent contents tweets post posts mention mencion publicacion comment comments
+        comentario commentaire review review_text caption sentence status_text status contenu
+        inhalt nachricht extract excerpt summary description descripcion""",
     ),
     "more_text": _field("", " ".join(CONTINUED_TEXT)),
     "headline": _field("", "headline title titulo titular titre title_snippet"),
     "tweet_id": _field(
         "Post id",
-        "tweet_id id_str rest_id status_id twitter_id id_tweet id_del_tweet id",
+        "tweet_id id_str rest_id status_id id_tweet id_del_tweet id",
         "post_id uri UniversalMessageId message_id mention_id document_id resource_id guid",
     ),
     "link": _field(
@@ -105,8 +105,9 @@ FIELDS: dict[str, Field] = {
         "Followers",
         """followers followers_count follower_count user.followers_count user_followers
         user_results.followers_count author.public_metrics.followers_count author.followers
-        author.followers_count account.followers_count sender_followers_count x_followers
-        twitter_followers source_extended_attributes.twitter_followers seguidores""",
+        author.followers_count author_user.public_metrics.followers_count
+        account.followers_count sender_followers_count x_followers twitter_followers
+        source_extended_attributes.twitter_followers seguidores""",
     ),
     "likes": _field(
         "Likes",
@@ -124,10 +125,11 @@ FIELDS: dict[str, Field] = {
     "original_author": _field(
         "",
         f"""{_of_original(_HANDLE)} retweeted_username retweeted_user retweet_screen_name
-        original_author user_rt""",
+        original_author""",
     ),
-    "is_retweet": _field("", "is_retweet referenced_tweets.retweeted.id"),
+    "is_retweet": _field("", "is_retweet referenced_tweets.retweeted.id twitter_retweet_of"),
     "advert": _field("", "promoted is_promoted"),
+    "kind": _field("", "type"),
     "entity": _field("Entity", "entity entidad"),
     Task.RELEVANCE: _field("Relevance label", "", "relevance relevancia"),
     Task.DIMENSION: _field("Dimension label", "", "dimension reputation_dimension"),

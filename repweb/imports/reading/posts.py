@@ -9,11 +9,12 @@ from itertools import islice
 from classifier.tasks import Task
 from repweb.imports.reading import ids, labels, limits, values
 from repweb.imports.reading.columns import choose_columns
+from repweb.imports.reading.date_spellings import join_date
 from repweb.imports.reading.dates import Calendar
 from repweb.imports.reading.layouts import CHOOSABLE, OWN_EXPORT, column_key, layout_for
 from repweb.imports.reading.limits import BadRow
 from repweb.imports.reading.records import Options, Outcome, Post, SetAside, Table
-from repweb.imports.reading.text import clean, repair, retweeted_author, tidy, unguard
+from repweb.imports.reading.text import clean, is_fuller, repair, retweeted_author, tidy, unguard
 
 NO_TEXT = "The row has no text."
 
@@ -36,9 +37,8 @@ def _getter(indexes: list[int], missing: frozenset[str] = values.MISSING) -> Get
     return first_value
 
 
-def _short(value: str, what: str) -> str:
-    if len(value) > limits.MAX_NAME_CHARACTERS:
-        raise BadRow(f"The {what} is longer than {limits.MAX_NAME_CHARACTERS} characters.")
+def _name(value: str) -> str:
+    value = value[: limits.MAX_NAME_CHARACTERS]
     return value if value.isascii() and value.isprintable() else tidy(value)
 
 
@@ -57,8 +57,8 @@ class PostTable:
         self._get[Task.DIMENSION] = _getter(self.columns[Task.DIMENSION], values.MISSING - {"None"})
         self._get["entity"] = _getter(self.columns["entity"], frozenset([""]))
         self._tasks = [task for task in Task if self.columns[task]]
-        sources = (self._get[f"{task}_source"](row) for task in Task for row in self.sample[:9])
-        self._is_export = self.layout is OWN_EXPORT or any(sources)
+        sources = [index for task in Task for index in self.columns[f"{task}_source"]]
+        self._is_export = any(map(table.is_listed, sources))
         if self._is_export:
             self._get["text"] = _getter(self.columns["text"], frozenset([""]))
 
@@ -95,8 +95,8 @@ class PostTable:
         for row in self.table.rows():
             if not isinstance(row, SetAside):
                 line, cells = row
-                link = values.read_link(self._get["link"](cells))
-                tweet_id = ids.recover(self._get["tweet_id"](cells), link)[0]
+                link = self._own_link(cells, self._get["text"](cells))
+                tweet_id, _ = ids.recover(self._get["tweet_id"](cells), link)
                 yield line, self._date(cells), ids.posted_at(tweet_id)
 
     def __iter__(self) -> Iterator[Post | SetAside]:
@@ -128,7 +128,7 @@ class PostTable:
 
     def _text(self, cells: list[str]) -> str:
         get = self._get
-        text = get["original_text"](cells) or get["text"](cells)
+        text = get["original_text"](cells) or self._fullest_text(cells)
         if not text and (headline := get["headline"](cells)) != get["author"](cells):
             text = headline
         if self._is_export:
@@ -144,13 +144,32 @@ class PostTable:
             )
         return text
 
+    def _fullest_text(self, cells: list[str]) -> str:
+        """Of two columns that start alike, either may be the one that a tool cut short."""
+        text = self._get["text"](cells)
+        for index in self.columns["text"][1:]:
+            if text and cells[index].startswith(text[:20]) and is_fuller(cells[index], text):
+                text = cells[index]
+        return text
+
+    def _own_link(self, cells: list[str], text: str) -> str:
+        """Many posts may link to, or retweet, one tweet. Its address is not theirs."""
+        link = self._get["link"](cells)
+        if not link or link in text:
+            return ""
+        link, original = values.read_link(link), retweeted_author(text).lower()
+        is_originals = original and original == ids.linked_author(link).lower()
+        return "" if is_originals and original != self._get["author"](cells).lower() else link
+
     def _why_not_a_post(self, cells: list[str], text: str) -> str:
         if self.columns["advert"] and values.is_yes(self._get["advert"](cells)):
             return "An advert."
+        if self.columns["kind"] and self._get["kind"](cells) == "mock_tweet":
+            return "A notice from the scraper."
         if len(text) > 20:
             return ""
         if self.table.is_json:
-            return "" if text or self._get["tweet_id"](cells) or any(cells) else "Not a post."
+            return "" if text or any(cells) else "Not a post."
         filled = [
             (cell.strip('\ufeff "'), name)
             for cell, name in zip(cells, self.table.header, strict=True)
@@ -166,58 +185,53 @@ class PostTable:
 
     def _date(self, cells: list[str]) -> str:
         day = self._get["created_at"](cells)
-        if day and (clock := self._get["time"](cells)):
-            day = day.removesuffix("T00:00:00").removesuffix(" 00:00:00").removesuffix(" 0:00")
-            if clock.startswith(("0.", "0,")) and clock[2:].isdecimal():  # a share of the day
-                seconds = round(float(f"0.{clock[2:]}") * 86400)
-                clock = f"{seconds // 3600}:{seconds // 60 % 60:02}:{seconds % 60:02}"
-            if ":" not in day and not (day.isdigit() and len(day) > 8):
-                day = f"{day} {clock.rpartition('T')[2] if clock[:4] == '1899' else clock}"
-        if ":" in day and self.columns["timezone"]:
-            zone = self._get["timezone"](cells)
-            if zone[:1] in ("+", "-") and day[-3] == ":" and day.count(":") <= 2 and "+" not in day:
-                day = f"{day} {zone}"
+        if day and (self.columns["time"] or self.columns["timezone"]):
+            return join_date(day, self._get["time"](cells), self._get["timezone"](cells))
         return day
 
     def _post(self, line: int, cells: list[str], text: str, calendar: Calendar | None) -> Post:
         if not text:
             raise BadRow(NO_TEXT)
         get = self._get
-        supplied, link = get["tweet_id"](cells), values.read_link(get["link"](cells))
+        supplied, link = get["tweet_id"](cells), self._own_link(cells, text)
         author, entity = get["author"](cells), get["entity"](cells)
         if self._is_export:
             supplied, author, entity = unguard(supplied), unguard(author), unguard(entity)
-        tweet_id, is_real, linked_author = ids.recover(_short(supplied, "id"), link)
-        author = _short(author.removeprefix("@"), "author")
-        if linked_author and (not author or " " in author):  # a display name is no handle
-            author = linked_author[: limits.MAX_NAME_CHARACTERS]
-        created_at = (
-            calendar.moment(self._date(cells), ids.posted_at(tweet_id)) if calendar else None
-        )
-        original = get["original_author"](cells).removeprefix("@") or retweeted_author(text)
-        post = Post(
-            line,
+        if len(entity) > limits.MAX_NAME_CHARACTERS:
+            raise BadRow(f"The entity's name is over {limits.MAX_NAME_CHARACTERS} characters.")
+        tweet_id, is_real = ids.recover(_name(supplied), link)
+        if link and (not author or " " in author) and tweet_id in link:  # a name is no handle
+            author = ids.linked_author(link) or author
+        author = _name(author.removeprefix("@"))
+        created_at = calendar and calendar.moment(self._date(cells), ids.posted_at(tweet_id))
+        key = (
             ids.real_key(tweet_id)
             if is_real
-            else ids.content_key(tweet_id, created_at, author, text),
-            tweet_id,
-            created_at,
-            author,
-            text,
-            values.read_language(get["language"](cells)[:40]),
-            link and tidy(link),
-            tidy(values.read_urls(urls)) if (urls := get["urls"](cells)) else "",
-            values.read_count(get["followers"](cells)),
-            values.read_count(get["likes"](cells)),
-            values.read_count(get["reposts"](cells)),
-            _short(original, "original author"),
-            bool(original or get["original_text"](cells))
+            else ids.content_key(tweet_id, created_at, author, text)
+        )
+        original = get["original_author"](cells).removeprefix("@") or retweeted_author(text)
+        urls = get["urls"](cells)
+        post = Post(
+            line=line,
+            key=key,
+            tweet_id=tweet_id,
+            created_at=created_at,
+            author=author,
+            text=text,
+            language=values.read_language(get["language"](cells)[:40]),
+            link=link and tidy(link),
+            urls=urls and tidy(values.read_urls(urls)),
+            followers=values.read_count(get["followers"](cells)),
+            likes=values.read_count(get["likes"](cells)),
+            reposts=values.read_count(get["reposts"](cells)),
+            original_author=original and _name(original),
+            is_retweet=bool(original or get["original_text"](cells))
             or values.is_yes(get["is_retweet"](cells)),
-            _short(entity, "entity's name"),
-            {},
-            [],
-            is_real,
-            self._is_export,
+            entity=_name(entity),
+            labels={},
+            unread_labels=[],
+            has_real_id=is_real,
+            is_exported=self._is_export,
         )
         for task in self._tasks:
             if typed := get[task](cells):
@@ -226,7 +240,7 @@ class PostTable:
 
     def _add_label(self, post: Post, task: Task, typed: str, cells: list[str]) -> None:
         label = labels.read_label(task, typed)
-        source = self._get[f"{task}_source"](cells) if self._is_export else ""
+        source = self._get[f"{task}_source"](cells)
         if source and source.lower() != labels.ANALYST:
             exported = labels.exported_label(task, self._get[f"{task}_confidence"](cells))
             if exported is None and self.layout is OWN_EXPORT:

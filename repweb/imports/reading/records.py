@@ -71,3 +71,6 @@ class Table:
     @property
     def is_json(self) -> bool:
         return self.listed is not None
+
+    def is_listed(self, column: int) -> bool:
+        return self.listed is None or column < self.listed

@@ -1,5 +1,6 @@
 """Cleans a post's text, and guards it against being run by a spreadsheet."""
 
+import ast
 import html
 import re
 import unicodedata
@@ -22,6 +23,9 @@ _TAG = re.compile(
 )
 _BREAK = re.compile(r"<br\s*/?>|</(?:li|div|h[1-6])>", re.IGNORECASE)
 _PARAGRAPH = re.compile(r"</p>\s*(?=<p)", re.IGNORECASE)
+_R_ESCAPE = re.compile(r"<U\+((?:000[\dA-F])?[\dA-F]{4})>")
+_PYTHON_BYTES = re.compile(r"""b(['"])(?:\\x[\da-f]{2}|\\[nrt\\']|(?!\1|\\)[ -~])*\1""")
+_NOT_WORDS = re.compile(r"https?://\S*|[\W_]+")
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _RETWEET = re.compile(r"RT @(\w{1,30})\b:? ?")
 
@@ -38,13 +42,22 @@ def tidy(text: str) -> str:
     return (text if text.isascii() else unicodedata.normalize("NFC", text)).strip()
 
 
+def _unquote_code(text: str) -> str:
+    """Undoes how R writes a character that it cannot print, and how Python writes bytes."""
+    if "<U+" in text:
+        text = _R_ESCAPE.sub(lambda match: chr(int(match[1], 16)), text)
+    if text[:1] == "b" and _PYTHON_BYTES.fullmatch(text):
+        return ast.literal_eval(text).decode(errors="replace")
+    return text
+
+
 def repair(text: str) -> str:
     return ftfy.fix_encoding(text) if not text.isascii() and _MOJIBAKE.search(text) else text
 
 
 def clean(text: str) -> str:
     """The text as its author wrote it, without what tools have done to it since."""
-    text = repair(text)
+    text = repair(_unquote_code(text))
     if "<" in text:
         text = _TAG.sub("", _BREAK.sub("\n", _PARAGRAPH.sub("\n\n", text)))
     if "&" in text:
@@ -61,6 +74,16 @@ def uncut(text: str) -> str:
     """The words of a text that may be a retweet cut short."""
     match = _RETWEET.match(text)
     return text[match.end() if match else 0 :].removesuffix("…").removesuffix("...").rstrip()
+
+
+def is_fuller(text: str, other: str) -> bool:
+    """Words count first, so that neither a longer link nor "??" for an emoji wins."""
+
+    def fullness(version: str) -> tuple[int, int]:
+        whole = uncut(version)
+        return len(_NOT_WORDS.sub("", whole)), len(whole) - whole.count("?")
+
+    return text != other and fullness(text) > fullness(other)
 
 
 def guard(text: str) -> str:

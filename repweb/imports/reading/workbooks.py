@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from functools import partial
 from itertools import islice
 from typing import IO
+from weakref import WeakKeyDictionary
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum
 
@@ -17,6 +18,8 @@ from repweb.imports.reading.records import Row, Table
 
 _COLUMN = re.compile(rb'c r="([A-Z]{1,3})\d')
 _ROW = re.compile(rb'row r="(\d{1,9})"')
+# Loading is slow, and a file is read several times while it is previewed and checked.
+_loaded: WeakKeyDictionary[IO[bytes], list[CalamineSheet]] = WeakKeyDictionary()
 
 
 def _as_text(cell: object) -> str:
@@ -42,6 +45,7 @@ def _check_area(file: IO[bytes]) -> None:
     if not zipfile.is_zipfile(file):
         return
     archive = zipfile.ZipFile(file)
+    cells = 0
     for name in archive.namelist():
         if not name.startswith("xl/worksheets/"):
             continue
@@ -52,31 +56,41 @@ def _check_area(file: IO[bytes]) -> None:
                 columns.update(_COLUMN.findall(block))
         last = max(columns, key=lambda letters: (len(letters), letters))
         width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(last)))
-        if rows * width > limits.MAX_SHEET_CELLS:
+        cells += rows * width
+        if cells > limits.MAX_SHEET_CELLS:
             raise OverLimit(
-                f"A sheet spans more than {limits.MAX_SHEET_CELLS:,} cells. Save it as CSV."
+                f"The workbook spans more than {limits.MAX_SHEET_CELLS:,} cells. Save it as CSV."
             )
 
 
-def workbook_tables(name: str, file: IO[bytes], known: frozenset[str]) -> Iterator[Table]:
+def _load(file: IO[bytes]) -> list[CalamineSheet]:
     _check_area(file)
     file.seek(0)
     try:
         workbook = CalamineWorkbook.from_filelike(file)
-        for about in workbook.sheets_metadata:
-            if about.typ != SheetTypeEnum.WorkSheet:
-                continue
-            sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
-            if sheet.start is None:
-                continue
-            first_rows = [cells for _, cells in islice(_numbered(sheet), 2 * SEARCHED_ROWS)]
-            header = find_header(first_rows, known)
-            yield Table(
-                f"{name}, sheet {about.name}",
-                header.names,
-                partial(_rows, sheet, header),
-                length=sheet.total_height + 1,
-                titles=" ".join(map(" ".join, first_rows[: max(header.rows_before_data - 1, 0)])),
-            )
-    except CalamineError as error:
+        sheets = (
+            workbook.get_sheet_by_name(about.name, load_merged_cells=False)
+            for about in workbook.sheets_metadata
+            if about.typ == SheetTypeEnum.WorkSheet
+        )
+        return [sheet for sheet in sheets if sheet.start is not None]
+    except BaseException as error:
+        # Some damage makes the library panic, which is not an Exception.
+        if not isinstance(error, CalamineError) and type(error).__name__ != "PanicException":
+            raise
         raise Refused(f"The spreadsheet is damaged or has a password ({error}).") from error
+
+
+def workbook_tables(name: str, file: IO[bytes], known: frozenset[str]) -> Iterator[Table]:
+    if file not in _loaded:
+        _loaded[file] = _load(file)
+    for sheet in _loaded[file]:
+        first_rows = [cells for _, cells in islice(_numbered(sheet), 2 * SEARCHED_ROWS)]
+        header = find_header(first_rows, known)
+        yield Table(
+            f"{name}, sheet {sheet.name}",
+            header.names,
+            partial(_rows, sheet, header),
+            length=sheet.total_height + 1,
+            titles=header.titles(first_rows),
+        )

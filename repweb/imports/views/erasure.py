@@ -36,7 +36,8 @@ def delete_batch(request: Request, batch_id: int) -> HttpResponse:
         partial(erasing.delete_batch, batch),
         heading=f"{verb} {batch.name}",
         action=f"{verb} this batch",
-        detail="A mention that another batch also holds stays, with all of its labels.",
+        detail="A mention that another batch also holds stays, with all of its labels. "
+        "An entity that it made in the last hour goes too, if left empty and undescribed.",
         back=reverse("imports:batch", args=[batch_id]),
     )
 
@@ -78,7 +79,7 @@ def erase_author(request: Request) -> HttpResponse:
         return redirect("imports:upload")
     return _confirm(
         request,
-        Mention.objects.filter(tweet__in=erasing.tweets_by(author)),
+        erasing.mentions_by(author),
         partial(erasing.erase_author, author),
         heading=f"Erase @{author}",
         action="Erase this author",
