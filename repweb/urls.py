@@ -2,9 +2,10 @@ from django.urls import include, path
 
 from repweb.ui.views import bad_request, health
 
-APPS_WITH_PAGES = (
+APPS_WITH_ROUTES = (
     "accounts",
     "alerts",
+    "api",
     "dashboards",
     "entities",
     "exports",
@@ -19,6 +20,6 @@ APPS_WITH_PAGES = (
     "wikipedia",
 )
 
-urlpatterns = [path("", include(f"repweb.{app}.urls")) for app in APPS_WITH_PAGES]
+urlpatterns = [path("", include(f"repweb.{app}.urls")) for app in APPS_WITH_ROUTES]
 urlpatterns += [path("health", health, name="health")]
 handler400 = bad_request

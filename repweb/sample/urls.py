@@ -1,4 +1,10 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from repweb.sample import views
 
 app_name = "sample"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("sample/load/", views.load, name="load"),
+    path("sample/remove/", views.remove, name="remove"),
+    path("sample/<int:job_id>/", views.progress, name="progress"),
+]

@@ -6,10 +6,14 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import psutil
+import psycopg2
+from psycopg2.extensions import make_dsn
+
+from repweb.runtime.folders import socket_folder
 
 MANAGE = [sys.executable, str(Path(__file__).resolve().parents[2] / "manage.py")]
 PASSWORD = "a long test password"
@@ -60,7 +64,17 @@ class Installation:
         return self
 
     def setup_link(self):
-        return wait_until(lambda: re.search(r"link: (\S+)", self.log.read_text()))[1]
+        """None if there is an administrator already."""
+        found = re.search(r"link: (\S+)", self.log.read_text())
+        return found and found[1]
+
+    def query(self, statement):
+        address = self.environment.get("DATABASE_URL") or make_dsn(
+            host=socket_folder(self.data_dir) / "postgres", user="repweb", dbname="postgres"
+        )
+        with closing(psycopg2.connect(address)) as database, database.cursor() as cursor:
+            cursor.execute(statement)
+            return cursor.fetchall()
 
     def stop(self):
         if self.server and self.server.poll() is None:

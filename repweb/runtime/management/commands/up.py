@@ -36,9 +36,10 @@ class Command(DatabaseCommand):
         if workers > 0:
             services.append(worker_service(workers))
         address = settings.PUBLIC_URL or f"http://127.0.0.1:{listener.getsockname()[1]}"
-        self.stdout.write(f"RepWeb is at {address}/ with its data in {settings.DATA_DIR}")
+        greeting = f"RepWeb is at {address}/ with its data in {settings.DATA_DIR}"
         if path := setup_path():
-            self.stdout.write(f"Create the administrator with this one-time link: {address}{path}")
+            greeting += f"\nCreate the administrator with this one-time link: {address}{path}"
+        self.stdout.write(greeting)
         self.stdout.flush()
         with suppress(KeyboardInterrupt):
             supervise(services)

@@ -1,0 +1,1 @@
+"""The JSON API: thin callers of what the pages call."""
