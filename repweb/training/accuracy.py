@@ -12,6 +12,7 @@ from classifier.tasks import CLASSES, UNRELATED, Task
 from repweb.mentions.codes import class_name
 from repweb.mentions.filters import MentionFilter
 from repweb.mentions.models import Label, Mention
+from repweb.training.label_history import standing_labels
 from repweb.training.models import AuditDraw
 
 MIN_AUDITED = 20
@@ -113,13 +114,14 @@ def _cell_counts(rows: Sequence[Mapping[str, Any]] | QuerySet[Any, Any]) -> Coun
 
 def _cells_without_audit(mentions: Sequence[Mention]) -> list[str]:
     """What each mention would count as, had it never been audited."""
-    others = Label.objects.filter(mention__in=mentions).exclude(origin=Label.Origin.AUDIT)
-    rows = others.order_by("pk").values_list("mention_id", "task", "value")
-    labels = {(pk, task): value for pk, task, value in rows}
+    history = standing_labels([mention.pk for mention in mentions])
 
     def verdict(mention: Mention, task: Task) -> int:
+        others = [
+            label for label in history[mention.pk, task] if label.origin != Label.Origin.AUDIT
+        ]
         ranked = (
-            labels.get((mention.pk, task)),
+            others[-1].value if others else None,
             getattr(mention, f"{task}_rule"),
             getattr(mention, f"{task}_predicted"),
         )

@@ -21,10 +21,6 @@ from repweb.training.steps import classified, rescore_later
 from repweb.wikipedia.index import current_wikipedia
 
 
-def index_version(wikipedia: Wikipedia | None) -> str:
-    return wikipedia.version if wikipedia else ""
-
-
 def profile_digest(entity: Entity) -> str:
     return hashlib.sha256(repr(replace(entity.profile(), context=b"")).encode()).hexdigest()
 
@@ -35,7 +31,7 @@ def update_contexts(entities: Iterable[Entity], job: Job | None, *, resample: bo
     Without `resample`, more or fewer mentions alone are no reason: a file is still being stored.
     """
     wikipedia = current_wikipedia()
-    tools = f"{encoder_version()} {index_version(wikipedia)}"
+    tools = f"{encoder_version()} {wikipedia.version}"
     entities = list(entities)
     outdated = _outdated(entities, tools, resample)
     for entity_id in outdated:
@@ -75,9 +71,7 @@ def _is_outgrown(source: ContextSource, count: int) -> bool:
     return not source.mention_count <= count < 2 * source.mention_count
 
 
-def _update(
-    entity: Entity, count: int, tools: str, wikipedia: Wikipedia | None, job: Job | None
-) -> None:
+def _update(entity: Entity, count: int, tools: str, wikipedia: Wikipedia, job: Job | None) -> None:
     # `copy_key` is a hash, so the lowest are a random sample that does not depend on the file's
     # order. Adding zero keeps the planner off that column's index, which spans all entities.
     texts = entity.mentions.values(key=F("copy_key") + 0).annotate(first=Min("pk")).order_by("key")

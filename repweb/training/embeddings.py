@@ -65,7 +65,8 @@ def forget_embeddings(mention_ids: Sequence[int]) -> None:
     with connection.cursor() as cursor:
         cursor.execute(
             """DELETE FROM training_embedding
-               WHERE key IN (SELECT copy_key FROM mentions_mention WHERE id = ANY(%(ids)s::bigint[]))
+               WHERE key IN (SELECT copy_key FROM mentions_mention
+                             WHERE id = ANY(%(ids)s::bigint[]))
                  AND NOT EXISTS (SELECT FROM mentions_mention
                                  WHERE copy_key = key AND id <> ALL(%(ids)s::bigint[]))""",
             {"ids": id_array(mention_ids)},

@@ -40,7 +40,8 @@ class Trigger(models.TextChoices):
 
 class VersionManager(models.Manager["ModelVersion"]):
     def get_queryset(self) -> models.QuerySet["ModelVersion"]:
-        return super().get_queryset().defer("weights", "fitted_keys")
+        versions = super().get_queryset().defer("weights", "fitted_keys")
+        return versions.annotate(is_kept=Q(weights__isnull=False))
 
 
 class ModelVersion(models.Model):

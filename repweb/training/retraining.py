@@ -18,7 +18,7 @@ from repweb.jobs.locks import Lock, holding
 from repweb.jobs.models import Job
 from repweb.mentions.models import Label
 from repweb.research.choices import category_choices
-from repweb.training.contexts import index_version, profile_digest, update_contexts
+from repweb.training.contexts import profile_digest, update_contexts
 from repweb.training.examples import labelled_examples
 from repweb.training.gate import compare_with_live, pack_keys
 from repweb.training.live import is_readable, live_versions, methods_of, named_methods
@@ -59,7 +59,7 @@ class Inputs:
             [example.labels for example in labelled.examples],
             sorted(map(profile_digest, labelled.entities.values())),
             [asdict(self.methods), list(self.settings.entity_methods)],
-            [sorted(choices.pinned), sorted(choices.banned), index_version(self.wikipedia)],
+            [sorted(choices.pinned), sorted(choices.banned), self.wikipedia.version],
         ]
         return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 
@@ -139,7 +139,7 @@ class Training:
             fitted_methods=sorted(model.papers),
             label_counts=counts,
             last_label_id=inputs.last_label_id,
-            index_version=index_version(inputs.wikipedia),
+            index_version=inputs.wikipedia.version,
             fingerprint=inputs.fingerprint,
             weights=model.to_bytes(),
             fitted_keys=pack_keys(inputs.labelled.copy_keys),

@@ -19,7 +19,7 @@ from repweb.jobs.locks import Lock, transaction_lock
 from repweb.jobs.models import Job
 from repweb.mentions.models import Mention
 from repweb.mentions.store import mentions_classified
-from repweb.training.contexts import index_version, update_contexts
+from repweb.training.contexts import update_contexts
 from repweb.training.embeddings import encoder
 from repweb.training.live import live_model, live_versions, model_of, version_id
 from repweb.training.models import ModelVersion
@@ -100,4 +100,4 @@ def _classify(stored: StoredPosts, new: bool, tally: bool) -> bool:
 def _basis(entities: Iterable[Entity], versions: Mapping[int, ModelVersion | None]) -> object:
     """All that a prediction depends on, apart from the post."""
     profiles = {entity.pk: entity.profile() for entity in entities}
-    return profiles, versions, index_version(current_wikipedia())
+    return profiles, versions, current_wikipedia().version

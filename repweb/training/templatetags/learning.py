@@ -10,10 +10,11 @@ from classifier.tasks import CLASSES, UNRELATED, Task
 from repweb.jobs.models import Job
 from repweb.mentions.filters import MentionFilter
 from repweb.mentions.models import Mention
-from repweb.training.languages import WORTH_A_NOTICE, unmeasured_languages
+from repweb.training.languages import WORTH_A_NOTICE, language_name, unmeasured_languages
 from repweb.training.requests import training_jobs
 
 register = template.Library()
+register.filter("language_name", language_name)
 
 
 @register.filter
