@@ -12,6 +12,8 @@ from repweb.mentions.codes import class_slug
 
 DIMENSION_SLUGS = {name: class_slug(name) for name in CLASSES[Task.DIMENSION]}
 FEWEST_FOR_WEAKEST = 3
+FEWEST_FOR_CHANGE = 5
+SUSPECT_GROWTH = 5
 _FIELDS = ("dimension", "polarity")
 
 
@@ -19,7 +21,7 @@ _FIELDS = ("dimension", "polarity")
 class Change:
     """On the previous period."""
 
-    net: float | None  # a difference; None if either period has no posts
+    net: float | None  # a difference; None if either period has too few posts
     volume: float | None  # in posts for each covered day: 0.5 is half as many again
     share: float | None  # a difference
     is_clear: bool  # the change in net sentiment is more than chance would give
@@ -137,20 +139,23 @@ def _earlier(scope: Scope) -> Scope | None:
 
 def _assemble(scope: Scope, now: Sequence[Cell], before: Sequence[Cell]) -> Breakdown:
     withheld = volume_withheld = _withheld(scope)
+    whole, whole_before = score(now), score(before)
     day_ratio = 0.0
     if scope.period and scope.previous and not withheld:
         coverage = scope.coverage
-        volume_withheld = coverage.uneven(scope.period, scope.previous)
+        volume_withheld = coverage.uneven(scope.period, scope.previous) or _suspect(
+            whole, whole_before
+        )
         day_ratio = coverage.covered_days(scope.previous) / coverage.covered_days(scope.period)
-    whole, whole_before = score(now), score(before)
 
     def figures(name: str, current: Score, previous: Score) -> Figures:
         share = current.weight / whole.weight if whole.weight else None
         if withheld:
             return Figures(scope, name, current, share)
         share_before = previous.weight / whole_before.weight if whole_before.weight else None
-        net = _difference(current.net, previous.net)
-        has_volume = previous.posts and not volume_withheld
+        is_enough = min(current.posts, previous.posts) >= FEWEST_FOR_CHANGE
+        net = _difference(current.net, previous.net) if is_enough else None
+        has_volume = previous.posts >= FEWEST_FOR_CHANGE and not volume_withheld
         change = Change(
             net=net,
             volume=day_ratio * current.posts / previous.posts - 1 if has_volume else None,
@@ -165,6 +170,17 @@ def _assemble(scope: Scope, now: Sequence[Cell], before: Sequence[Cell]) -> Brea
         for code, name in enumerate(DIMENSION_SLUGS)
     ]
     return Breakdown(scope, figures("", whole, whole_before), dimensions, withheld, volume_withheld)
+
+
+def _suspect(now: Score, before: Score) -> str:
+    """An event changes what is said. A wider search brings more of the same."""
+    low, high = sorted((now.posts, before.posts))
+    if low and high >= SUSPECT_GROWTH * low and not now.differs_from(before):
+        return (
+            f"One period has {high / low:.0f} times the posts of the other at much the same "
+            "sentiment, so they may have been collected differently."
+        )
+    return ""
 
 
 def _difference(now: float | None, before: float | None) -> float | None:

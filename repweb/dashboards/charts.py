@@ -229,14 +229,14 @@ def voice_chart(comparison: Comparison) -> Figure:
 
 
 def heat_map(comparison: Comparison) -> Figure:
-    """A row for each entity. A score from few posts is paler, and written after a tilde."""
+    """A row for each entity. A score from few posts is paler, and has a star."""
     rows = [[row.breakdown.headline, *row.breakdown.dimensions[:-1]] for row in comparison.rows]
 
     def each(value: Callable[[Figures], Any]) -> list[list[Any]]:
         return [[None if cell.score.net is None else value(cell) for cell in row] for row in rows]
 
     def written(figures: Figures) -> str:
-        return ("~" if figures.score.is_uncertain else "") + signed(figures.score.net)
+        return signed(figures.score.net) + ("*" if figures.score.is_uncertain else "")
 
     def shade(figures: Figures) -> float | None:
         return figures.score.standing if figures.score.is_uncertain else figures.score.net

@@ -51,7 +51,7 @@ def _selects(scope: Scope, current: dict[str, Any]) -> list[Select]:
 
 
 def filter_bar(scope: Scope, path: str, asked: dict[str, Any], weighted: bool) -> dict[str, Any]:
-    """`asked` is the page's query. Dates stay as they were asked for, so a bookmark stays current."""
+    """`asked` is the page's query. Its dates stay as written, so a bookmark stays current."""
     dates = {name: asked.get(name) or None for name in NO_DATES}
     current = scope.page_parameters(**dates, basis=asked.get("basis"))
     selects = _selects(scope, current)

@@ -66,7 +66,7 @@ def _of_other_dates(scope: Scope) -> tuple[Part, int]:
     undated = Part(score(cells), scope.link(**changes))
     if scope.all_dates:
         return undated, 0
-    dated = scope.filter.where(start=None, end=None).total() - undated.score.posts
+    dated = scope.filter.where(start=None, end=None, undated="exclude").total()
     return undated, dated - scope.filter.total()
 
 

@@ -20,8 +20,9 @@ _TEXTS_READ = 1200
 _HASHTAG = re.compile(r"(?<![\w/&])#(\w{0,99}[^\W\d_]\w{0,99})(?!\w)")
 # A phrase never runs across a link, a handle, a hashtag, a number, a contraction or punctuation.
 _BREAK = re.compile(r"https?://\S+|[@#]\w+|\w*\d\w*|\w+(?:['’._/-]\w+)+|[^\w ]|_")
+_OR = re.compile(r'\s+or\s+(?=(?:[^"]*"[^"]*")*[^"]*$)', re.IGNORECASE)  # outside quotes
 # A longer phrase says more, so it needs fewer posts to earn its place.
-_WORTH_BY_LENGTH = {1: 1, 2: 2.6, 3: 2.9}
+_WORTH_BY_LENGTH = {1: 1, 2: 3.5, 3: 4}
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,9 @@ def top_terms(scope: Scope) -> Terms:
 
 
 def _also(scope: Scope, search: str) -> str:
-    return f"{scope.parameters.get('q', '')} {search}".strip()
+    """The scope's own search, narrowed. A search has no brackets, so each alternative is."""
+    alternatives = _OR.split(scope.parameters.get("q", ""))
+    return " or ".join(f"{search} {alternative}".strip() for alternative in alternatives)
 
 
 def _scores(drawn: Sample, searches: list[dict[str, str]]) -> list[Score]:

@@ -56,13 +56,21 @@ class Scope:
 
     @property
     def days_stale(self) -> int:
+        if self.entity.is_sample:  # nobody will ever upload more of it
+            return 0
         return self.coverage.days_stale(timezone.localdate(timezone=self.entity.zone))
 
     def during(self, period: Period) -> "Scope":
         return replace(self, period=period, all_dates=False)
 
     def link(self, **changes: Any) -> str:
-        """The list of exactly these tweets. Changes are written as in a URL; None removes one."""
+        """The list of exactly these tweets. Changes are written as in a URL; None removes one.
+
+        Empty for a class that the filter already rules out, which has no tweets to list.
+        """
+        for name in changes.keys() & self.parameters.keys() & {"dimension", "polarity"}:
+            if changes[name] not in (None, self.parameters[name]):
+                return ""
         return address(self._tweets_path, self.parameters | {"entity": None} | changes)
 
     def page_parameters(self, **changes: Any) -> dict[str, Any]:

@@ -49,7 +49,11 @@ def overview(request: Request) -> HttpResponse:
     listed = [entity for entity in entities if domain in ("", entity.domain.lower())]
     days = request.GET.get("days", "")
     rows = standings(request.user, listed, {"days": days}, order)
-    ages = [row.breakdown.scope.days_stale for row in rows if row.breakdown.scope.coverage.dated]
+    ages = [
+        row.breakdown.scope.days_stale
+        for row in rows
+        if row.breakdown.scope.coverage.dated and not row.entity.is_sample
+    ]
     context = {
         "has_entities": bool(entities),
         "has_sample": any(entity.is_sample for entity in entities),

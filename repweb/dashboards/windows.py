@@ -44,8 +44,12 @@ def find_windows(posts: Mapping[date, int], batch_id: int, is_partial: bool) -> 
 
 def _typical_rate(days: list[date], posts: Mapping[date, int]) -> float:
     """A median, so that neither a crisis nor a gap moves it."""
-    rates = [posts[day] / (following - day).days for day, following in pairwise(days)]
-    return median(rates or [posts[days[0]]])
+    rates = {day: posts[day] / (following - day).days for day, following in pairwise(days)}
+    rates[days[-1]] = posts[days[-1]]
+    # A long tail of strays can have more days than the collection itself, but few of its posts.
+    busy = [day for day in days if rates[day] > 1]
+    is_mostly_busy = sum(map(posts.__getitem__, busy)) >= 0.8 * sum(map(posts.__getitem__, days))
+    return median(rates[day] for day in (busy if is_mostly_busy else days))
 
 
 def _runs(days: list[date], rate: float) -> list[list[date]]:

@@ -40,6 +40,11 @@ def test_old_posts_that_came_with_retweets_cover_nothing():
     assert (coverage.strays, coverage.extent) == (4, between(-400, 19))
 
 
+def test_strays_may_have_more_days_than_the_collection():
+    coverage = covered(steady(range(-60, 0, 3), 1) | steady(range(8), 80))
+    assert coverage.periods == [between(0, 7)]
+
+
 def test_a_post_with_a_future_date_does_not_move_the_period():
     assert covered(steady(range(30)) | steady([900], 1)).default_period() == between(16, 29)
 

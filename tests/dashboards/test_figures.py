@@ -50,6 +50,12 @@ def test_a_bigger_upload_is_no_growth(entity):
     assert (change.volume, change.net) == (None, -1)
 
 
+@pytest.mark.parametrize(("polarity", "volume"), [("neutral", None), ("negative", 5)])
+def test_a_leap_in_volume_is_believed_only_if_sentiment_moves_too(entity, polarity, volume):
+    store(entity, daily(range(14), 6) + daily(range(11, 14), 70, polarity=polarity))
+    assert breakdown(scope_of(entity)).headline.change.volume == volume
+
+
 def test_one_missing_day_is_no_fall_in_volume(entity):
     store(entity, daily([*range(20), *range(21, 28)], 16))
     assert breakdown(scope_of(entity)).headline.change.volume == pytest.approx(0)

@@ -21,7 +21,7 @@ FILTERS = [
     {"dates": "all"},
     {"language": "es", "retweets": "exclude", "days": 10},
     {"voice": "any", "muted": "any", "polarity": "negative", "days": 400},
-    {"dimension": "governance", "q": "fees", "dates": "all"},
+    {"dimension": "governance", "q": "fees or savings", "dates": "all"},
     {"start": day(3), "end": day(4)},
 ]
 
@@ -112,7 +112,7 @@ def test_the_comparison_has_the_numbers_of_the_export(client, bank):
     ]
     assert len(cells) == 10
     for text, link in cells:
-        written = float(text.lstrip("~").replace("−", "-"))
+        written = float(text.rstrip("*").replace("−", "-"))
         assert written == round(net(exported(client, filter_of(link))), 2)
 
 
@@ -129,7 +129,8 @@ def test_every_count_and_bar_links_to_that_many_tweets(client, bank, parameters)
             sizes = trace["x" if trace.get("orientation") == "h" else "y"]
             counted += zip(trace["links"], sizes, strict=True)
     for link, count in set(counted):
-        assert MentionFilter(None, filter_of(link)).mentions().count() == int(count), link
+        listed = MentionFilter(None, filter_of(link)).mentions().count() if link else 0
+        assert listed == int(count), link
 
 
 def test_the_overview_puts_the_worst_first(client, entity):

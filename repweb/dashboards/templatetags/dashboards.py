@@ -10,6 +10,7 @@ from repweb.dashboards.breakdown import Change
 from repweb.dashboards.controls import filter_bar, stretches
 from repweb.dashboards.scope import Scope
 from repweb.dashboards.scores import Score, signed
+from repweb.ui.templatetags.ui import percent
 
 register = template.Library()
 register.filter("signed", signed)
@@ -22,15 +23,21 @@ def tone(value: float | None) -> str:
     return "positive" if value > 0 else "negative"
 
 
+@register.simple_block_tag
+def linked(content: str, link: str) -> str:
+    """The content as a link, if there is anywhere to go."""
+    return format_html('<a href="{}">{}</a>', link, content) if link else content
+
+
 @register.simple_tag
 def net(score: Score) -> str:
-    """Net sentiment in its colour; from few posts, grey and after a tilde."""
+    """Net sentiment in its colour; from few posts, grey and with a star."""
     if score.net is None:
         return "–"
     hint = f"Likely between {signed(score.low)} and {signed(score.high)}"
     if score.is_uncertain:
         return format_html(
-            '<span class="net muted uncertain" title="Uncertain: few posts. {}">~{}</span>',
+            '<span class="net muted uncertain" title="Uncertain: few posts. {}">{}<i>*</i></span>',
             hint,
             signed(score.net),
         )
@@ -58,6 +65,11 @@ def net_change(change: Change | None) -> str:
 @register.filter
 def growth(ratio: float | None) -> str:
     return "–" if ratio is None else f"{ratio:+,.0%}".replace("-", "−")
+
+
+@register.filter
+def share(part: float | None) -> str:
+    return "<1%" if part and part < 0.005 else percent(part)
 
 
 @register.filter
