@@ -33,7 +33,7 @@ def export_response(
     if file_format not in CONTENT_TYPES:
         raise BadRequest(f"The format must be one of {', '.join(CONTENT_TYPES)}.")
     visible = selection.user.entities() if selection.user else Entity.objects.all()
-    entity = visible.filter(pk=selection.values.get("entity")).first()
+    entity = visible.filter(pk=selection.values.get("entity", 0)).first()
     content = export(selection, file_format, details=details)
     name = f"{entity or 'repweb'} mentions {timezone.now():%Y-%m-%d}"
     if excel and file_format == "csv":

@@ -37,8 +37,8 @@ def check(
             table.calendar()
     assigner = Assigner(entity, is_sample=is_sample)
     for count, item in enumerate(PostFile(file, name, options)):
-        is_post = isinstance(item, Post)
-        if count > CHECKED_ROWS or (is_post and (entity or item.entity or assigner.matches(item))):
+        has_entity = isinstance(item, Post) and (entity or item.entity or assigner.matches(item))
+        if has_entity or count > CHECKED_ROWS:
             return
     raise Refused(NOTHING_MATCHES)
 

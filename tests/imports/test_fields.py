@@ -77,7 +77,16 @@ def test_usual_spellings_of_a_date(spelling):
 
 
 @pytest.mark.parametrize(
-    "local", ["04/03/2025 23:10", "3/4/25 5:10 PM", "25-03-05 07:10", "2025-03-04", "45720.965", ""]
+    "local",
+    [
+        "04/03/2025 23:10",
+        "3/4/25 5:10 PM",
+        "25-03-05 07:10",
+        "2025-03-04",
+        "45720.965",
+        "2025-04-03T23:10",
+        "",
+    ],
 )
 def test_an_id_settles_the_zone_and_the_order(local):
     assert one(id=ID, date=local).created_at.isoformat() == MOMENT

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import IO, Any, cast
+from weakref import WeakSet
 
 import charset_normalizer
 
@@ -16,7 +17,7 @@ from repweb.imports.reading import limits
 from repweb.imports.reading.limits import OverLimit, Refused
 
 HEAD_BYTES = 1 << 20
-DAMAGE = (EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error)
+DAMAGE = (EOFError, NotImplementedError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error)
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _GZIP, _ZIP, _XLS = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -26,6 +27,7 @@ _UNSUPPORTED = re.compile(
 )
 _X_ARCHIVE_POSTS = re.compile(r"(^|/)tweets?(-part\d+)?\.js$")
 _CLUTTER = re.compile(r"(^|/)(__MACOSX/|\.[^./]|(readme|licen[cs]e)[^/]*$)|/$", re.IGNORECASE)
+_within_limit: WeakSet[IO[bytes]] = WeakSet()  # so that a gzip file is measured only once
 
 
 class _Cursor(io.RawIOBase):
@@ -102,11 +104,16 @@ def _gunzip(file: IO[bytes]) -> IO[bytes]:
     stated = int.from_bytes(file.read(4), "little")
     file.seek(0)
     unpacked = gzip.GzipFile(fileobj=file, mode="rb")
-    # The stated size wraps at 4 GB, so a doubtful one is measured before any row is stored.
-    if not packed <= stated <= limits.MAX_FILE_BYTES:
-        size = 0
-        while block := unpacked.read(1 << 22):
-            limits.check_file_size(size := size + len(block))
+    if file not in _within_limit:
+        size = len(unpacked.read(4 * HEAD_BYTES))
+        likely = packed * size / max(file.tell(), 1)
+        # The stated size wraps at 4 GB and covers only the last member, so it proves nothing.
+        if max(stated, likely * 2) > limits.MAX_FILE_BYTES:
+            while block := unpacked.read(4 * HEAD_BYTES):
+                size += len(block)
+                limits.check_file_size(size)
+        limits.check_file_size(size)
+        _within_limit.add(file)
     return cast(IO[bytes], unpacked)
 
 

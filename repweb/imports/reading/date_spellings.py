@@ -43,7 +43,7 @@ class _Months(parser.parserinfo):
 
     JUMP = [*parser.parserinfo.JUMP, "de", "del", "a", "las", "la", "um", "le", "·", "er"]
     MONTHS = [
-        tuple(names.split())  # type: ignore[misc]
+        tuple(names.split())
         for names in (
             "jan january ene enero janv janvier januar gen gennaio janeiro",
             "feb february febrero fev fevr fevrier februar febbraio fevereiro",

@@ -89,6 +89,8 @@ class Calendar:
             offset = round(gap / _QUARTER_HOUR) * _QUARTER_HOUR
             if abs(gap - offset) <= 120:
                 self._offsets[(id_time + gap) // _DAY] = offset
+        if not gaps and CERTAIN in spelling.days:
+            return abs(_swapped(spelling.days[CERTAIN]) + (clock or 0) - id_time) <= slack
         return bool(gaps)
 
     def moment(self, text: str, id_time: int | None) -> datetime | None:
@@ -139,6 +141,12 @@ class Calendar:
         if local % _DAY == 0:  # a day that a spreadsheet has given the time 00:00
             return 0
         raise BadRow(_question(text, "timezone"))
+
+
+def _swapped(midnight: int) -> int:
+    """Undoes a spreadsheet's reading of a date in the wrong country's order."""
+    day = datetime.fromtimestamp(midnight, UTC)
+    return int(day.replace(month=day.day, day=day.month).timestamp()) if day.day <= 12 else midnight
 
 
 def _usual_days(spelling: Spelling) -> dict[str, int]:

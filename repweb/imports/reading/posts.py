@@ -203,7 +203,8 @@ class PostTable:
         if link and (not author or " " in author) and tweet_id in link:  # a name is no handle
             author = ids.linked_author(link) or author
         author = _name(author.removeprefix("@"))
-        created_at = calendar and calendar.moment(self._date(cells), ids.posted_at(tweet_id))
+        id_time = ids.posted_at(tweet_id)
+        created_at = calendar.moment(self._date(cells), id_time) if calendar else None
         key = (
             ids.real_key(tweet_id)
             if is_real

@@ -4,6 +4,7 @@ import tempfile
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -24,8 +25,8 @@ ANSWERS = {
 }
 
 
-def column_choice(text: str) -> tuple[str, str]:
-    field, equals, column = text.partition("=")
+def column_choice(text: str, prefix: str = "") -> tuple[str, str]:
+    field, equals, column = (prefix + text).partition("=")
     if not equals or field not in CHOOSABLE:
         raise ArgumentTypeError(f"use FIELD=COLUMN, with one of {', '.join(CHOOSABLE)}")
     return field, column
@@ -68,7 +69,7 @@ class Command(DatabaseCommand):
                 f"--{field}-column",
                 action="append",
                 dest="column",
-                type=lambda name, field=field: (field, name),
+                type=partial(column_choice, prefix=f"{field}="),
                 metavar="COLUMN",
                 help=f"short for --column {field}=COLUMN",
             )
