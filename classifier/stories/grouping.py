@@ -9,7 +9,9 @@ import numpy as np
 
 from classifier.stories.sketches import Background, Sketches
 
-SIMILAR_ENOUGH = 0.31  # chosen on RepLab's training set; see benchmarks/stories.py
+# Chosen on RepLab's training set; see benchmarks/stories.py.
+SIMILAR_ENOUGH = 0.265
+TIME_PENALTY = 0.75
 CHUNK_POSTS = 1500
 # Beyond this a story keeps its identity: people have seen it, and it is costly to move.
 SETTLED_TEXTS = 100
@@ -37,9 +39,7 @@ class Known(Protocol):
 
 
 def agglomerate(
-    products: np.ndarray,
-    weights: np.ndarray,
-    standings: np.ndarray,
+    products: np.ndarray, times: np.ndarray, weights: np.ndarray, standings: np.ndarray
 ) -> np.ndarray:
     """Joins the two groups whose means are most alike, until none are alike enough.
 
@@ -47,30 +47,51 @@ def agglomerate(
     the row that leads its group: the one with the firmest standing, and then the heaviest.
     """
     size = len(weights)
-    leaders, weights = np.arange(size), weights.astype(float)
+    leaders, weights, times = np.arange(size), weights.astype(float), times.copy()
     scales = np.maximum(products.diagonal(), 1e-9) ** -0.5  # 0 once a row has joined another
     allowed = {standing: standings + standing < _TOO_FIRM for standing in Standing}
+    timeless = standings == Standing.MUTED  # it has to catch its subject whenever that returns
     # Never below a row's best match among older groups, so the largest is the next to check.
     best = np.full(size, np.inf)
 
     while size and best[row := int(best.argmax())] >= SIMILAR_ENOUGH:
-        cosines = products[row] * scales * allowed[standings[row]]
+        cosines = products[row] * scales * scales[row] * allowed[standings[row]]
         cosines[row] = 0
-        other = int(cosines.argmax())
-        cosine = cosines[other] * scales[row]
-        if cosine < best[row]:
-            best[row] = cosine
+        near = np.flatnonzero(cosines >= SIMILAR_ENOUGH)
+        if not len(near):
+            best[row] = 0
             continue
-        keep, drop = sorted((row, other), key=lambda at: (-standings[at], -weights[at], at))
+        penalties = TIME_PENALTY * _apart(times, weights, row, near)
+        likeness = cosines[near] * (1 - penalties * ~(timeless[near] | timeless[row]))
+        if likeness.max() < best[row]:
+            best[row] = likeness.max()
+            continue
+        pair = (row, int(near[likeness.argmax()]))
+        keep, drop = sorted(pair, key=lambda at: (-standings[at], -weights[at], at))
         share = float(weights[drop] / (weights[keep] + weights[drop]))
         mean = (1 - share) * products[keep] + share * products[drop]
         mean[keep] = (1 - share) * mean[keep] + share * mean[drop]
         products[keep] = products[:, keep] = mean
+        times[keep] += share * (times[drop] - times[keep])
         weights[keep] += weights[drop]
         scales[keep], scales[drop] = max(mean[keep], 1e-9) ** -0.5, 0
         best[keep], best[drop] = np.inf, -np.inf
         leaders[leaders == drop] = keep
     return leaders
+
+
+def _apart(times: np.ndarray, weights: np.ndarray, row: int, others: np.ndarray) -> np.ndarray:
+    """From 0 to 1: how surely the groups ran at different times.
+
+    It keeps a day's news from sinking into a broad subject that is always there. Each group is
+    taken as a bell curve at least a day wide, and their overlap is Bhattacharyya's.
+    """
+    (middle, square), (middles, squares) = times[row], times[others].T
+    own, theirs = square - middle**2 + 1, squares - middles**2 + 1
+    both = own + theirs
+    overlap = np.sqrt(2 * np.sqrt(own * theirs) / both) * np.exp((middles - middle) ** 2 / -4 / both)
+    evidence = np.minimum(weights[others], weights[row])
+    return (1 - overlap) * evidence / (evidence + 2)
 
 
 @dataclass(frozen=True)
@@ -89,7 +110,8 @@ def regroup(known: Sequence[Known], texts: Sketches, background: Background) -> 
     sketches = Sketches.unpack([story.sketch for story in known]) + texts
     weights = np.array([*(story.texts for story in known), *[1] * len(texts)])
     standings = np.array([*map(_standing, known), *[Standing.NEW] * len(texts)])
-    leaders = agglomerate(background.products(sketches, sketches), weights, standings)
+    products = background.products(sketches, sketches)
+    leaders = agglomerate(products, sketches.times, weights, standings)
 
     heads, groups = np.unique(leaders, return_inverse=True)
     means = sketches.means(groups, weights)

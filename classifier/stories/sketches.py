@@ -1,10 +1,11 @@
-"""What a post or a story is about, in a form that can be averaged and compared."""
+"""What a post or a story is about, and when, in a form that can be averaged and compared."""
 
 import re
 import unicodedata
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import lru_cache
 
 import numpy as np
@@ -24,6 +25,8 @@ WORD_WEIGHT = 2.5
 ASSUMED_TEXTS = 30
 MEMORY = 5000
 
+_HEAD = np.dtype([("times", "<f8", 2), ("meaning", "<f2", WIDTH)])
+_TAIL = np.dtype([("bucket", "<u2"), ("weight", "<f2")])
 _WORD = re.compile(r"\w+(?:'\w+)?")
 
 
@@ -49,43 +52,51 @@ class Sketches:
 
     meaning: np.ndarray
     words: csr_array
+    times: np.ndarray  # the time in days, and its square, so that a mean also gives the spread
 
     @classmethod
-    def of(cls, texts: Sequence[str], embeddings: np.ndarray) -> "Sketches":
+    def of(
+        cls, texts: Sequence[str], embeddings: np.ndarray, moments: Sequence[datetime]
+    ) -> "Sketches":
         rows = [np.fromiter(word_buckets(text), np.int32) for text in texts]
         weights = [np.full(len(row), max(len(row), 1) ** -0.5, np.float32) for row in rows]
-        return cls(unit_vectors(embeddings), _sparse(rows, weights))
+        days = np.array([moment.timestamp() for moment in moments]) / 86_400
+        return cls(unit_vectors(embeddings), _sparse(rows, weights), np.column_stack([days, days**2]))
 
     @classmethod
     def unpack(cls, packed: Sequence[bytes]) -> "Sketches":
-        rows = [np.frombuffer(row, "<u2") for row in packed]
-        meaning = np.array([row[:WIDTH] for row in rows], "<u2").reshape(-1, WIDTH).view("<f2")
-        buckets = [row[WIDTH::2] for row in rows]
-        weights = [row[WIDTH + 1 :: 2].view("<f2") for row in rows]
-        return cls(meaning.astype(np.float32), _sparse(buckets, weights))
+        heads = np.frombuffer(b"".join(row[: _HEAD.itemsize] for row in packed), _HEAD)
+        tails = [np.frombuffer(row[_HEAD.itemsize :], _TAIL) for row in packed]
+        words = _sparse([tail["bucket"] for tail in tails], [tail["weight"] for tail in tails])
+        return cls(heads["meaning"].astype(np.float32), words, heads["times"])
 
     def pack(self, row: int) -> bytes:
         span = slice(*self.words.indptr[row : row + 2])
         buckets, weights = self.words.indices[span], self.words.data[span]
         kept = np.argsort(-weights, kind="stable")[:WORDS_KEPT]
-        pairs = np.column_stack([buckets[kept], weights[kept].astype("<f2").view("<u2")])
-        return self.meaning[row].astype("<f2").tobytes() + pairs.astype("<u2").tobytes()
+        tail = np.empty(len(kept), _TAIL)
+        tail["bucket"], tail["weight"] = buckets[kept], weights[kept]
+        return np.array((self.times[row], self.meaning[row]), _HEAD).tobytes() + tail.tobytes()
 
     def __len__(self) -> int:
         return len(self.meaning)
 
     def __getitem__(self, rows: slice | np.ndarray) -> "Sketches":
-        return Sketches(self.meaning[rows], self.words[rows])
+        return Sketches(self.meaning[rows], self.words[rows], self.times[rows])
 
     def __add__(self, other: "Sketches") -> "Sketches":
-        words = vstack([self.words, other.words], format="csr")
-        return Sketches(np.vstack([self.meaning, other.meaning]), words)
+        return Sketches(
+            np.vstack([self.meaning, other.meaning]),
+            vstack([self.words, other.words], format="csr"),
+            np.vstack([self.times, other.times]),
+        )
 
     def means(self, groups: np.ndarray, weights: np.ndarray) -> "Sketches":
         """Row `g` is the weighted mean of the rows whose group is `g`."""
-        shares = (weights / np.bincount(groups, weights)[groups]).astype(np.float32)
-        mixing = csr_array((shares, (groups, np.arange(len(self)))))
-        return Sketches(mixing @ self.meaning, mixing @ self.words)
+        shares = weights / np.bincount(groups, weights)[groups]
+        exact = csr_array((shares, (groups, np.arange(len(self)))))
+        mixing = exact.astype(np.float32)
+        return Sketches(mixing @ self.meaning, mixing @ self.words, exact @ self.times)
 
 
 def _sparse(buckets: Sequence[np.ndarray], weights: Sequence[np.ndarray]) -> csr_array:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from django.db.models import Count, Min, Q, QuerySet
 from django.db.models.functions import Coalesce
+from django.utils import timezone
 
 from classifier.stories.naming import most_typical, story_name
 from classifier.stories.sketches import Background, Sketches
@@ -98,9 +99,12 @@ def sample_stories(mentions: QuerySet[Mention]) -> dict[int, Sample]:
             rows.append((mention_id, copies))
 
     ids = [mention_id for rows in chosen.values() for mention_id, _ in rows]
-    text_of = dict(Mention.objects.filter(pk__in=ids).values_list("pk", "tweet__text"))
-    texts = [text_of[mention_id] for mention_id in ids]
-    return _split(chosen, texts, Sketches.of(texts, embeddings_for(ids))) if ids else {}
+    found = Mention.objects.filter(pk__in=ids).values_list("pk", "tweet__text", "created_at")
+    posts = {pk: (text, at or timezone.now()) for pk, text, at in found}
+    # A mention may have been erased this instant, unless the caller holds the backdrop's lock.
+    texts = [posts[pk][0] if pk in posts else "" for pk in ids]
+    moments = [posts[pk][1] if pk in posts else timezone.now() for pk in ids]
+    return _split(chosen, texts, Sketches.of(texts, embeddings_for(ids), moments)) if ids else {}
 
 
 def _split(

@@ -81,7 +81,7 @@ def _group(entity: Entity, arrivals: list[Arrival], background: Background) -> N
             Tweet.objects.filter(pk__in=[each.tweet_id for each in new]).values_list("pk", "text")
         )
         embeddings = embeddings_for([each.mention_id for each in new])
-        sketches = Sketches.of([texts[each.tweet_id] for each in new], embeddings)
+        sketches = Sketches.of([texts[each.tweet_id] for each in new], embeddings, [each.at for each in new])
         changed = _apply(entity, regroup(known, sketches, background), known, new, story_of)
 
     for arrival in arrivals:
