@@ -1,14 +1,15 @@
 """The headline and each dimension: share, net sentiment and change."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from classifier.tasks import CLASSES, NO_DIMENSION, Task
 from repweb.dashboards.cells import entity_cells, scope_cells
-from repweb.dashboards.scope import Scope
+from repweb.dashboards.scope import DEFAULT_SCOPE, Scope
 from repweb.dashboards.scores import POLARITIES, Cell, Score, grouped, score
 from repweb.mentions.codes import class_slug
+from repweb.mentions.filters import MentionFilter
 
 DIMENSION_SLUGS = {name: class_slug(name) for name in CLASSES[Task.DIMENSION]}
 FEWEST_FOR_WEAKEST = 3
@@ -144,7 +145,7 @@ def _assemble(scope: Scope, now: Sequence[Cell], before: Sequence[Cell]) -> Brea
     if scope.period and scope.previous and not withheld:
         coverage = scope.coverage
         volume_withheld = coverage.uneven(scope.period, scope.previous) or _suspect(
-            whole, whole_before
+            scope, whole, whole_before
         )
         day_ratio = coverage.covered_days(scope.previous) / coverage.covered_days(scope.period)
 
@@ -172,15 +173,18 @@ def _assemble(scope: Scope, now: Sequence[Cell], before: Sequence[Cell]) -> Brea
     return Breakdown(scope, figures("", whole, whole_before), dimensions, withheld, volume_withheld)
 
 
-def _suspect(now: Score, before: Score) -> str:
+def _suspect(scope: Scope, now: Score, before: Score) -> str:
     """An event changes what is said. A wider search brings more of the same."""
     low, high = sorted((now.posts, before.posts))
-    if low and high >= SUSPECT_GROWTH * low and not now.differs_from(before):
-        return (
-            f"One period has {high / low:.0f} times the posts of the other at much the same "
-            "sentiment, so they may have been collected differently."
-        )
-    return ""
+    if low < FEWEST_FOR_CHANGE or high < SUSPECT_GROWTH * low or now.differs_from(before):
+        return ""
+    if scope.base.parameters != DEFAULT_SCOPE:  # within one class or story, events look alike too
+        usual = MentionFilter(scope.base.user, DEFAULT_SCOPE)
+        return breakdown(replace(scope, base=usual, by_reach=False)).volume_withheld
+    return (
+        f"One period has {high / low:.0f} times the posts of the other at much the same "
+        "sentiment, so they may have been collected differently."
+    )
 
 
 def _difference(now: float | None, before: float | None) -> float | None:

@@ -66,7 +66,9 @@ def _heading(point: Point) -> str:
 def _time_layout(series: Series) -> Figure:
     first, last = series.points[0].start, series.points[-1].end
     axis: Figure = {"type": "date", "range": [first.isoformat(), last.isoformat()]}
-    if series.unit == "day":
+    if series.unit == "hour":
+        axis["tickformat"] = "%H:%M\n%-d %b %Y"
+    elif series.unit == "day":
         # Each label sits under the middle of its day's bar.
         step = next(days for days in (1, 2, 7, 14, 28) if len(series.points) <= 8 * days)
         ticks = series.points[::step]

@@ -116,7 +116,7 @@ def _mismatch(own: Scope, other: Scope) -> str:
     either = total_days(merged([*ours, *theirs]))
     both = total_days(ours) + total_days(theirs) - either
     if ours and either - both > MISSING_SHARE_ALLOWED * either:
-        return f"Its uploads and {own.entity}'s share only {both} of {either} days."
+        return f"Only {both} of {either} days are covered for both it and {own.entity}."
     return ""
 
 

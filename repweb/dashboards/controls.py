@@ -12,6 +12,7 @@ from repweb.dashboards.scores import POLARITIES
 from repweb.mentions.models import Batch, DailyCount
 
 LENGTHS = (1, 7, 14, 28, 90)
+_LANGUAGE_NAMES = {code: str(info["name"]) for code, info in LANG_INFO.items() if "name" in info}
 Choices = list[tuple[str, str]]
 
 
@@ -26,7 +27,7 @@ class Select:
 def _selects(scope: Scope, current: dict[str, Any]) -> list[Select]:
     used = DailyCount.objects.filter(entity_id=scope.entity.pk).exclude(language="")
     languages = [
-        (code, str(LANG_INFO.get(code, {}).get("name", code)))
+        (code, _LANGUAGE_NAMES.get(code, code))
         for code in used.values_list("language", flat=True).distinct()
     ]
     dimensions = [(slug, name) for name, slug in DIMENSION_SLUGS.items()]
@@ -35,7 +36,7 @@ def _selects(scope: Scope, current: dict[str, Any]) -> list[Select]:
         "polarity": ("Any polarity", [(name, name.capitalize()) for name in POLARITIES]),
         "language": ("All languages", sorted(languages, key=lambda choice: choice[1])),
         "retweets": ("With retweets", [("exclude", "No retweets"), ("only", "Only retweets")]),
-        "voice": ("What others say", [("own", "Its own posts"), (ANY, "Own and others")]),
+        "voice": ("By others", [("own", "Its own"), (ANY, "By anyone")]),
     }
     user = scope.base.user
     if user and user.is_analyst:  # a batch's name may name other clients

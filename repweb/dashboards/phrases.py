@@ -9,7 +9,7 @@ from django.db.models import Count
 
 from repweb.dashboards.sampling import Sample, sample
 from repweb.dashboards.scope import Scope
-from repweb.dashboards.scores import Score, score
+from repweb.dashboards.scores import Cell, Score, score
 from repweb.dashboards.stopwords import STOPWORDS
 from repweb.entities.models import Entity
 from repweb.mentions.search import matching, tagged
@@ -81,7 +81,7 @@ def _scores(drawn: Sample, searches: list[dict[str, str]]) -> list[Score]:
         )
         for number, search in enumerate(searches)
     }
-    rows = list(drawn.mentions().values("polarity").annotate(**counters))
+    rows: list[Cell] = list(drawn.mentions().values("polarity").annotate(**counters))
     return [
         score({"polarity": row["polarity"], "posts": row[name]} for row in rows)
         for name in counters

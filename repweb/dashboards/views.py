@@ -104,7 +104,7 @@ def _figures(scope: Scope) -> dict[str, Any]:
         "table_height": ROW_HEIGHT * len(result.dimensions),
         "filter_query": scope.filter.query_string(),
         "page_query": urlencode(scope.page_parameters()),
-        "all_dates_link": scope.page_link(**NO_DATES | {"dates": "all"}),
+        "all_dates_link": scope.page_link(start=None, end=None, dates="all"),
         "with_muted_link": scope.page_link(muted="any"),
         "without_muted_link": scope.page_link(muted=None),
         "own_voice_link": scope.page_link(voice="own"),

@@ -56,6 +56,12 @@ def test_a_leap_in_volume_is_believed_only_if_sentiment_moves_too(entity, polari
     assert breakdown(scope_of(entity)).headline.change.volume == volume
 
 
+def test_a_crisis_is_believed_among_negative_posts_alone(entity):
+    usual = daily(range(14), 6) + daily(range(14), 1, polarity="negative")
+    store(entity, usual + daily([12], 70, polarity="negative"))
+    assert breakdown(scope_of(entity, polarity="negative")).headline.change.volume == 10
+
+
 def test_one_missing_day_is_no_fall_in_volume(entity):
     store(entity, daily([*range(20), *range(21, 28)], 16))
     assert breakdown(scope_of(entity)).headline.change.volume == pytest.approx(0)
