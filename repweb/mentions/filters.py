@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any
 
 from django import forms
-from django.core.exceptions import BadRequest
+from django.core.exceptions import BadRequest, PermissionDenied
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Sum
 from django.http import QueryDict
 from django.utils.http import urlencode
@@ -119,6 +119,8 @@ class MentionFilter:
             for name in FilterForm.base_fields
             if parameters.get(name) not in (None, "")
         }
+        if "reviewer" in self.parameters and user and not user.is_analyst:
+            raise PermissionDenied  # it would tell a viewer who the other users are
         self.form = FilterForm(self.parameters)
         if not self.form.is_valid():
             problems = (f"{name}: {errors[0]}" for name, errors in self.form.errors.items())
