@@ -5,6 +5,7 @@ from django.core.paginator import Paginator
 from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from classifier.tasks import Task
@@ -101,7 +102,7 @@ def retrain(request: Request) -> HttpResponse:
     if not form.is_valid():
         raise BadRequest(form.errors.as_text())
     request.session["training_job"] = start_retraining(request.user, **form.cleaned_data).pk
-    return go_back(request, "training:index")
+    return go_back(request, reverse("training:index"))
 
 
 @allow(Role.ANALYST)
@@ -112,4 +113,4 @@ def switch(request: Request, version_id: int) -> HttpResponse:
     start_rollback(
         request.user, version, version.is_sample if version else "sample" in request.POST
     )
-    return go_back(request, "training:index")
+    return go_back(request, reverse("training:index"))

@@ -6,6 +6,7 @@ from django.contrib import messages
 from django.core.exceptions import BadRequest
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from repweb.accounts.access import Request, allow
@@ -85,7 +86,7 @@ def undo(request: Request, action: UUID) -> HttpResponse:
     if request.headers.get("Accept") == "application/json":
         return JsonResponse({"changed": undone.changed})
     remember_outcome(request, undone, "Undone for {}.", undoable=False)
-    return go_back(request, "labelling:tweets")
+    return go_back(request, reverse("labelling:tweets"))
 
 
 @allow(Role.ANALYST)
@@ -97,7 +98,7 @@ def label_many(request: Request) -> HttpResponse:
         form["scope"].data == "selected" and not form.cleaned_data["mention"]
     ):
         messages.error(request, "Select some tweets and choose a label.")
-        return go_back(request, "labelling:tweets")
+        return go_back(request, reverse("labelling:tweets"))
     selection, labels = MentionFilter(request.user, request.GET), form.labels()
     chosen = form.cleaned_data["mention"]
     if form.cleaned_data["scope"] == "all":
@@ -109,4 +110,4 @@ def label_many(request: Request) -> HttpResponse:
     name = form.cleaned_data["label"]
     text = "Removed the labels of {}." if name == form.WITHDRAW else f"Labelled {{}} {name}."
     remember_outcome(request, action, text, undoable=True)
-    return go_back(request, "labelling:tweets")
+    return go_back(request, reverse("labelling:tweets"))
