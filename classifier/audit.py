@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from math import sqrt
 from typing import NamedTuple
 
+import numpy as np
 from scipy.special import betaincinv
 
 Z_95 = 1.959964
@@ -30,29 +31,40 @@ def accuracy_estimate(correct: int, audited: int) -> Estimate:
 
 
 def share_estimates(
-    predicted_counts: Mapping[str, int], audited: Sequence[tuple[str, str]]
+    predicted_counts: Mapping[str, int],
+    audited: Sequence[tuple[str, str]],
+    outside: str | None = None,
 ) -> dict[str, Estimate]:
     """Each class's true share, by prediction-powered inference.
 
     `predicted_counts` are the model's answers over all posts, zeros included. `audited` pairs
     the true class with the model's answer for a random sample of them, which the model was not
     fitted to. The sample measures by how much the model over- or undercounts each class.
+
+    Shares are among the posts not of class `outside`. There may be none.
     """
     total, size = sum(predicted_counts.values()), len(audited)
     if not total or not size:
         raise ValueError("Shares need predictions, and at least one audited post.")
+
+    def errors(name: str | None) -> np.ndarray:
+        return np.array([int(truth == name) - int(answer == name) for truth, answer in audited])
+
+    inside = 1 - predicted_counts.get(outside or "", 0) / total - errors(outside).mean()
+    names = dict.fromkeys([*predicted_counts, *(truth for truth, _ in audited)])
+    if inside < 1e-9:
+        return {}
     estimates = {}
-    for name in dict.fromkeys([*predicted_counts, *(truth for truth, _ in audited)]):
-        share = predicted_counts.get(name, 0) / total
-        missed = sum(truth == name != answer for truth, answer in audited)
-        extra = sum(truth != name == answer for truth, answer in audited)
+    for name in (name for name in names if name != outside):
+        share = (predicted_counts.get(name, 0) / total + errors(name).mean()) / inside
+        value = float(np.clip(share, 0, 1))
+        influences = errors(name) + value * errors(outside)
         # Bonett and Price's interval adds one error of each kind. The usual one has no
         # width when the sample shows no error, as it often does for a rare class.
-        up, down = (missed + 1) / (size + 2), (extra + 1) / (size + 2)
-        margin = Z_95 * sqrt((up + down - (up - down) ** 2) / (size + 2))
-        centre = share + up - down
-        values = (share + (missed - extra) / size, centre - margin, centre + margin)
-        value, low, high = (min(max(number, 0.0), 1.0) for number in values)
+        padded = np.append(influences, [1, -1])
+        centre = share + (padded.mean() - influences.mean()) / inside
+        margin = Z_95 * padded.std() / sqrt(size + 2) / inside
+        low, high = np.clip([centre - margin, centre + margin], 0, 1).tolist()
         estimates[name] = Estimate(value, min(low, value), max(high, value))
     return estimates
 

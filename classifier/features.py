@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from classifier.context import CUES, context_of
 from classifier.encoder import WIDTH, normalized, task_vectors, unit_vectors
-from classifier.lexical import grams, source_matrix
+from classifier.lexical import grams, source_matrix, wording
 from classifier.naming import SIGNS
 from classifier.papers.link_graph import graph_features
 from classifier.papers.phrase_counts import rows_by
@@ -75,7 +75,7 @@ class Features:
 
     @cached_property
     def words(self) -> csr_array:
-        return grams([post.text for post in self.posts]).matrix(self._rarity)
+        return grams([wording(post.text, post.urls) for post in self.posts]).matrix(self._rarity)
 
     @cached_property
     def sources(self) -> csr_array:

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from classifier.posts import Post
-from classifier.vocabulary import readable
+from classifier.vocabulary import LINK, readable
 
 BITS = 18
 BUCKETS = 1 << BITS
@@ -22,6 +22,8 @@ KINDS = len(KIND_WEIGHTS)
 
 WORD = re.compile(r"\w+|[^\w\s]")
 HOST = re.compile(r"https?://(?:www\.)?([^/\s]+)")
+_ADDRESS_NOISE = re.compile(r"https?://(?:www\.)?|\?\S*")
+_ADDRESS_WORD = re.compile(r"(?<![a-z0-9])[a-z]{3,}(?![a-z0-9])")
 _MULTIPLIER = np.uint32(0x9E3779B1)
 _POWERS = np.cumprod(np.full(32, 0x01000193, np.uint32), dtype=np.uint32)
 _SPACE, _NEWLINE, _ZERO = ord(" "), ord("\n"), np.uint32(ord("0"))
@@ -44,8 +46,14 @@ class Grams:
         return csr_array((values, self.buckets, self.boundaries), (len(counts), BUCKETS))
 
 
+def wording(text: str, urls: str = "") -> str:
+    """A post's own words, then those in its links' addresses, which often hold a headline."""
+    addresses = _ADDRESS_NOISE.sub(" ", (urls or " ".join(LINK.findall(text)))[:600].lower())
+    return " ".join([readable(text), *_ADDRESS_WORD.findall(addresses)[:14]])
+
+
 def grams(texts: Sequence[str]) -> Grams:
-    lines = [f" {' '.join(WORD.findall(readable(text).lower()))} \n" for text in texts]
+    lines = [f" {' '.join(WORD.findall(text.lower()))} \n" for text in texts]
     line = "".join(lines)
     codes = np.frombuffer(line.encode("utf-32-le"), np.uint32)
     codes = np.where(codes - _ZERO < 10, _ZERO, codes)

@@ -9,7 +9,7 @@ import numpy as np
 from classifier.context import CUES, POST_CUES
 from classifier.features import Features
 from classifier.heads import Weights, applicable
-from classifier.lexical import KINDS, grams, sources
+from classifier.lexical import KINDS, grams, sources, wording
 from classifier.papers.link_graph import GRAPH_FEATURES
 from classifier.papers.relatedness import MEASURES
 
@@ -55,7 +55,7 @@ def _names(
     post = features.posts[0]
     match block:
         case "words":
-            return [("word", word) for word in _gram_words(post.text)]
+            return [("word", word) for word in _gram_words(wording(post.text, post.urls))]
         case "sources":
             return sources(post)
         case "categories":
