@@ -4,10 +4,10 @@ import csv
 import io
 import re
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, count, islice
 from typing import Any
-from xml.sax.saxutils import escape
+from xml.sax.saxutils import escape, quoteattr
 
 import orjson
 
@@ -58,6 +58,7 @@ _STYLES = (
     '<cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles>'
     "</styleSheet>"
 )
+_WIDE_COLUMNS = ("text", "story")
 _TEXT_STYLE, _HEADER_STYLE = 1, 2
 _UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[\da-fA-F]{4}_)")
 _LETTERS = [first + chr(code) for first in ("", "A") for code in range(65, 91)]
@@ -98,7 +99,7 @@ def _row_xml(number: int, row: Sequence[Any], style: int = _TEXT_STYLE) -> str:
 
 def _sheet_xml(header: Sequence[str], rows: Rows) -> Iterator[str]:
     widths = "".join(
-        f'<col min="{n}" max="{n}" width="{80 if name == "text" else 22}" customWidth="1"/>'
+        f'<col min="{n}" max="{n}" width="{80 if name.lower() in _WIDE_COLUMNS else 22}" customWidth="1"/>'
         for n, name in enumerate(header, 1)
     )
     yield (
@@ -122,8 +123,8 @@ def _relationships(targets: Sequence[tuple[str, str]]) -> str:
     return f'<Relationships xmlns="{_OFFICE}/package/2006/relationships">{listed}</Relationships>'
 
 
-def _index_parts(sheets: int) -> dict[str, str]:
-    numbers = range(1, sheets + 1)
+def _index_parts(titles: Sequence[str]) -> dict[str, str]:
+    numbers = range(1, len(titles) + 1)
     parts = [("worksheet", f"worksheets/sheet{n}.xml") for n in numbers] + [
         ("styles", "styles.xml")
     ]
@@ -131,7 +132,10 @@ def _index_parts(sheets: int) -> dict[str, str]:
         f'<Override PartName="/xl/{path}" ContentType="{_TYPE}.{kind}+xml"/>'
         for kind, path in [*parts, ("sheet.main", "workbook.xml")]
     )
-    names = "".join(f'<sheet name="Mentions {n}" sheetId="{n}" r:id="r{n}"/>' for n in numbers)
+    names = "".join(
+        f'<sheet name={quoteattr(title)} sheetId="{n}" r:id="r{n}"/>'
+        for n, title in enumerate(titles, 1)
+    )
     return {
         "[Content_Types].xml": (
             f'<Types xmlns="{_OFFICE}/package/2006/content-types"><Default Extension="rels" '
@@ -147,16 +151,34 @@ def _index_parts(sheets: int) -> dict[str, str]:
     }
 
 
-def xlsx_bytes(header: Sequence[str], rows: Rows) -> Iterator[bytes]:
-    """Rows that one sheet cannot hold go on to the next."""
-    remaining, sink, sheets = iter(rows), _Sink(), 0
+def _workbook(sheets: Iterable[tuple[str, Sequence[str], Rows]]) -> Iterator[bytes]:
+    sink, titles = _Sink(), []
     with zipfile.ZipFile(sink, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        while (first := list(islice(remaining, 1))) or not sheets:
-            sheets += 1
-            with archive.open(f"xl/worksheets/sheet{sheets}.xml", "w") as sheet:
-                for xml in _sheet_xml(header, chain(first, islice(remaining, SHEET_ROWS - 1))):
+        for title, header, rows in sheets:
+            titles.append(title)
+            with archive.open(f"xl/worksheets/sheet{len(titles)}.xml", "w") as sheet:
+                for xml in _sheet_xml(header, rows):
                     sheet.write(xml.encode())
                     yield sink.take()
-        for name, xml in _index_parts(sheets).items():
+        for name, xml in _index_parts(titles).items():
             archive.writestr(name, xml)
     yield sink.take()
+
+
+def xlsx_bytes(header: Sequence[str], rows: Rows) -> Iterator[bytes]:
+    """Rows that one sheet cannot hold go on to the next."""
+
+    def sheets() -> Iterator[tuple[str, Sequence[str], Rows]]:
+        remaining = iter(rows)
+        for number in count(1):
+            first = list(islice(remaining, 1))
+            if number > 1 and not first:
+                return
+            yield f"Mentions {number}", header, chain(first, islice(remaining, SHEET_ROWS - 1))
+
+    return _workbook(sheets())
+
+
+def workbook_bytes(sheets: Mapping[str, tuple[Sequence[str], Rows]]) -> bytes:
+    """A small XLSX file, from each sheet's title to its header and rows."""
+    return b"".join(_workbook((title, *table) for title, table in sheets.items()))

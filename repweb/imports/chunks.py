@@ -67,6 +67,9 @@ def storable(text: str) -> str:
 def lock_tweets() -> None:
     """Chunks and erasures take turns, so two uploads of one file cannot both add a tweet."""
     transaction_lock(Lock.IMPORT)
+    with connection.cursor() as cursor:
+        # The tables outgrow their statistics, and the planner would scan them for each chunk.
+        cursor.execute("SET LOCAL enable_seqscan = off; SET LOCAL enable_mergejoin = off")
 
 
 def store_chunk(upload: Upload, chunk: Chunk) -> list[int]:

@@ -19,7 +19,7 @@ from repweb.imports.models import Holding, Problem, Upload
 from repweb.jobs import queue
 from repweb.jobs.models import Job
 from repweb.mentions.models import Batch, Label, Mention, Tweet
-from repweb.mentions.store import id_chunks
+from repweb.mentions.store import id_chunks, id_list
 
 ERASE_JOB = "imports.erase"
 # Sent with `mention_ids`, in the transaction that deletes them, while they still exist.
@@ -81,8 +81,9 @@ def _delete(mentions: QuerySet[Mention]) -> None:
     """With the tweets that nothing else mentions. The caller holds the import lock."""
     tweet_of = dict(mentions.values_list("pk", "tweet_id"))
     mentions_erasing.send(Mention, mention_ids=list(tweet_of))
-    Mention.objects.filter(pk__in=tweet_of).only("pk").delete()
-    Tweet.objects.filter(pk__in=tweet_of.values(), mentions=None).only("pk").delete()
+    Mention.objects.filter(pk__in=id_list(list(tweet_of))).only("pk").delete()
+    tweets = Tweet.objects.filter(pk__in=id_list(list(tweet_of.values())))
+    tweets.filter(mentions=None).only("pk").delete()
 
 
 def _drain(job: Job, mentions: QuerySet[Mention], batch_id: int | None = None) -> None:
@@ -90,7 +91,7 @@ def _drain(job: Job, mentions: QuerySet[Mention], batch_id: int | None = None) -
     for mention_ids in id_chunks(mentions):
         with transaction.atomic():
             lock_tweets()
-            _remove(Mention.objects.filter(pk__in=mention_ids), batch_id)
+            _remove(Mention.objects.filter(pk__in=id_list(mention_ids)), batch_id)
             job.report(advance=len(mention_ids))
 
 

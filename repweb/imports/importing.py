@@ -42,9 +42,6 @@ def _chunks(file: PostFile, assigner: Assigner, already_read: int) -> Iterator[C
 @transaction.atomic
 def _commit(job: Job, upload: Upload, chunk: Chunk) -> None:
     lock_tweets()
-    with connection.cursor() as cursor:
-        # The tables outgrow their statistics, and the planner would scan them for each chunk.
-        cursor.execute("SET LOCAL enable_seqscan = off; SET LOCAL enable_mergejoin = off")
     stored = Upload.objects.select_for_update(no_key=True).filter(pk=upload.pk).first()
     if stored is None:
         raise JobCancelled

@@ -155,3 +155,10 @@ def test_a_viewer_downloads_only_the_filtered_mentions_of_granted_entities(
     response = client.get(address, {"polarity": "negative", "format": "jsonl"})
     assert [json.loads(line)["text"] for line in response.getvalue().splitlines()] == ["wanted"]
     assert client.get(address, {"format": "pdf"}).status_code == 400
+
+
+def test_a_workbook_has_a_sheet_for_each_table():
+    content = writers.workbook_bytes({"R&D": (["name", "n"], [["=a", 2]]), "Empty": (["x"], [])})
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    assert workbook.sheet_names == ["R&D", "Empty"]
+    assert workbook.get_sheet_by_index(0).to_python() == [["name", "n"], ["=a", 2]]
