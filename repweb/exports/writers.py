@@ -58,7 +58,7 @@ _STYLES = (
     '<cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles>'
     "</styleSheet>"
 )
-_WIDE_COLUMNS = ("text", "story")
+_WIDTHS = {"text": 80, "story": 80}
 _TEXT_STYLE, _HEADER_STYLE = 1, 2
 _UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[\da-fA-F]{4}_)")
 _LETTERS = [first + chr(code) for first in ("", "A") for code in range(65, 91)]
@@ -99,7 +99,7 @@ def _row_xml(number: int, row: Sequence[Any], style: int = _TEXT_STYLE) -> str:
 
 def _sheet_xml(header: Sequence[str], rows: Rows) -> Iterator[str]:
     widths = "".join(
-        f'<col min="{n}" max="{n}" width="{80 if name.lower() in _WIDE_COLUMNS else 22}" customWidth="1"/>'
+        f'<col min="{n}" max="{n}" width="{_WIDTHS.get(name.lower(), 22)}" customWidth="1"/>'
         for n, name in enumerate(header, 1)
     )
     yield (
