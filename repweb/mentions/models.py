@@ -4,7 +4,7 @@ from django.conf import settings
 from django.contrib.postgres.indexes import GinIndex
 from django.contrib.postgres.search import SearchVectorField
 from django.db import models
-from django.db.models import Case, F, Q, When
+from django.db.models import Case, F, Func, Q, When
 from django.db.models.functions import Coalesce
 from django.urls import reverse
 
@@ -72,6 +72,17 @@ def _source(task: Task) -> models.GeneratedField:
     )
 
 
+# A post with no author is an account of its own.
+POSTER = Coalesce("account", "id", output_field=models.BigIntegerField())
+# Followers divided by a fixed random number in (0, 1] for each account. The highest ranks are a
+# sample of the accounts in proportion to their followers.
+AUDIENCE_RANK = F("followers") / Func(
+    POSTER,
+    template="(((hashint8(%(expressions)s) & 1048575) + 1)::float8 / 1048576)",
+    output_field=models.FloatField(),
+)
+
+
 class Mention(models.Model):
     """One tweet about one entity.
 
@@ -125,6 +136,9 @@ class Mention(models.Model):
                 F("created_at").desc(nulls_last=True),
                 F("id").desc(),
                 name="mention_newest",
+            ),
+            models.Index(
+                "entity", AUDIENCE_RANK, condition=Q(followers__gt=0), name="mention_audience"
             ),
             models.Index(fields=["copy_key"], name="mention_copies"),
             models.Index(fields=["entity", "voice"], name="mention_voice"),
