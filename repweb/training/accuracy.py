@@ -7,14 +7,13 @@ from typing import Any
 
 from django.db.models import Count, QuerySet
 
-from classifier.audit import Estimate, accuracy_estimate
+from classifier.audit import Estimate, accuracy_estimate, share_estimates
 from classifier.tasks import CLASSES, UNRELATED, Task
 from repweb.mentions.codes import class_name
 from repweb.mentions.filters import MentionFilter
 from repweb.mentions.models import Label, Mention
 from repweb.training.label_history import standing_labels
 from repweb.training.models import AuditDraw
-from repweb.training.shares import related_shares
 
 MIN_AUDITED = 20
 # These select by what is being measured, so they would make the sample a chosen one.
@@ -63,7 +62,7 @@ def audited_accuracy(selection: MentionFilter) -> AuditReport | None:
     counts.subtract(_cell(draw.mention.relevance, draw.mention.dimension) for draw in sample)
     counts.update(unaudited)
     truths = [draw.answers.get(Task.DIMENSION, UNRELATED) for draw in sample]
-    shares = related_shares(counts, list(zip(truths, unaudited, strict=True)))
+    shares = share_estimates(counts, list(zip(truths, unaudited, strict=True)), outside=UNRELATED)
     skipped = len(drawn) - len(sample)
     return AuditReport(len(sample), skipped, covered, total, _accuracy(sample), shares, counted)
 

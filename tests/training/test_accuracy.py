@@ -1,12 +1,10 @@
-from collections import Counter
 from uuid import uuid4
 
-import numpy as np
 import pytest
 from django.db import connection
 from django.template import Context, Template
 
-from classifier.tasks import CLASSES, Task
+from classifier.tasks import Task
 from repweb.errors import UserError
 from repweb.labelling.actions import label_mentions, label_selection, undo
 from repweb.labelling.audit import answer_audit, draw_for_audit
@@ -14,7 +12,6 @@ from repweb.mentions.filters import MentionFilter
 from repweb.mentions.models import Batch, Label, Mention, Tweet
 from repweb.mentions.store import add_mentions
 from repweb.training.accuracy import MIN_AUDITED, audited_accuracy
-from repweb.training.shares import related_shares
 
 PRODUCTS = "Products & Services"
 
@@ -124,19 +121,3 @@ def test_an_undone_answer_is_asked_again_and_a_skipped_one_is_counted(entity, ev
     answer_audit(None, mention_id, {})
     audit(entity, 1)
     assert audited_accuracy(everything).skipped == 1
-
-
-@pytest.mark.parametrize(("audited", "unrelated"), [(20, 0.05), (100, 0.05), (100, 0.5)])
-def test_intervals_cover_the_true_shares(audited, unrelated):
-    random, names = np.random.default_rng(0), np.array([*CLASSES[Task.DIMENSION], "unrelated"])
-    odds = np.array([40, 2, 4, 16, 15, 5, 8, 10]) / 100 * (1 - unrelated)
-    truth = random.choice(names, 5000, p=[*odds, unrelated])
-    answer = np.where(random.random(5000) < 0.7, truth, random.choice(names[[0, 0, 4, 8]], 5000))
-    counts, related = Counter(answer), truth[truth != "unrelated"]
-    true_shares = {name: np.mean(related == name) for name in names}
-    hits = []
-    for _ in range(150):
-        rows = random.choice(5000, audited, replace=False)
-        shares = related_shares(counts, list(zip(truth[rows], answer[rows], strict=True)))
-        hits += [covers(share, true_shares[name]) for name, share in shares.items()]
-    assert np.mean(hits) >= 0.93
