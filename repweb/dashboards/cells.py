@@ -21,7 +21,7 @@ def scope_cells(scope: Scope, *fields: str, **computed: Any) -> list[Cell]:
         if computed
         else scope.filter.counts(*fields)
     )
-    if scope.by_reach:
+    if scope.by_reach and cells:
         found = audiences(mentions, sum(cell["posts"] for cell in cells), *fields)
         for cell in cells:
             cell |= vars(found.get(tuple(cell[field] for field in fields), Audience()))

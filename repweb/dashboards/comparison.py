@@ -122,6 +122,9 @@ def _mismatch(own: Scope, other: Scope) -> str:
 
 def _shared_period(scopes: list[Scope]) -> Period | None:
     """The longest run of the period's days on which more of them can be compared, if any."""
+    reasons = _reasons(scopes)
+    if not any(reasons):
+        return None
     own = _covered(scopes[0])
     parts = [
         part for scope in scopes for period in own for part in clipped(_covered(scope), period)
@@ -143,4 +146,4 @@ def _shared_period(scopes: list[Scope]) -> Period | None:
     if not best:
         return None
     comparable = _reasons([scope.during(best) for scope in scopes]).count("")
-    return best if comparable > _reasons(scopes).count("") else None
+    return best if comparable > reasons.count("") else None

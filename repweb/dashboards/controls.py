@@ -3,16 +3,14 @@
 from dataclasses import dataclass
 from typing import Any
 
-from django.conf.locale import LANG_INFO
-
 from repweb.dashboards.breakdown import DIMENSION_SLUGS
 from repweb.dashboards.periods import Period
 from repweb.dashboards.scope import ANY, NO_DATES, Scope, address
 from repweb.dashboards.scores import POLARITIES
 from repweb.mentions.models import Batch, DailyCount
+from repweb.training.languages import language_name
 
 LENGTHS = (1, 7, 14, 28, 90)
-_LANGUAGE_NAMES = {code: str(info["name"]) for code, info in LANG_INFO.items() if "name" in info}
 Choices = list[tuple[str, str]]
 
 
@@ -27,8 +25,7 @@ class Select:
 def _selects(scope: Scope, current: dict[str, Any]) -> list[Select]:
     used = DailyCount.objects.filter(entity_id=scope.entity.pk).exclude(language="")
     languages = [
-        (code, _LANGUAGE_NAMES.get(code, code))
-        for code in used.values_list("language", flat=True).distinct()
+        (code, language_name(code)) for code in used.values_list("language", flat=True).distinct()
     ]
     dimensions = [(slug, name) for name, slug in DIMENSION_SLUGS.items()]
     menus: dict[str, tuple[str, Choices]] = {

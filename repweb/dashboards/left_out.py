@@ -1,10 +1,11 @@
 """What a dashboard does not count, so that every stored post is accounted for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.db.models import Q, Sum
 
 from classifier.tasks import RELATED, UNRELATED, Task
+from repweb.dashboards.cells import scope_cells
 from repweb.dashboards.scope import DEFAULT_SCOPE, Scope
 from repweb.dashboards.scores import Score, score
 from repweb.mentions.codes import class_code
@@ -49,12 +50,16 @@ def left_out(scope: Scope) -> LeftOut:
     )
     own = part(scope.link(voice="own", muted=None), is_own=True, muted=None)
     muted = part(scope.link(muted="only"), muted=True)
+    with_muted = part(scope.link(muted=None), muted=None)
+    if scope.by_reach and muted.score.posts:
+        unmuted = replace(scope, base=scope.base.where(muted=None))
+        with_muted = Part(score(scope_cells(unmuted, "polarity")), with_muted.link)
     undated, other_dates = _of_other_dates(scope)
     return LeftOut(
         unrelated=unrelated if scope.parameters.get("relevance") == RELATED else nothing,
         own=own if asked.get("voice") is False else nothing,
         muted=muted if asked.get("muted") is False else nothing,
-        with_muted=part(scope.link(muted=None), muted=None),
+        with_muted=with_muted,
         undated=undated,
         other_dates=other_dates,
     )
@@ -64,7 +69,7 @@ def _of_other_dates(scope: Scope) -> tuple[Part, int]:
     changes = {"start": None, "end": None, "undated": "only"}
     cells = scope.filter.where(**changes).counts("polarity") if scope.coverage.undated else []
     undated = Part(score(cells), scope.link(**changes))
-    if scope.all_dates:
+    if scope.all_dates or not scope.filter.is_counted():  # a search of all dates is slow
         return undated, 0
     dated = scope.filter.where(start=None, end=None, undated="exclude").total()
     return undated, dated - scope.filter.total()

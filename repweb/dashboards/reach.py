@@ -4,16 +4,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db import connection
-from django.db.models import BigIntegerField, QuerySet
-from django.db.models.functions import Coalesce
+from django.db.models import Max, QuerySet
 
-from repweb.dashboards.sampling import DRAWS, draw
-from repweb.mentions.models import Mention
+from repweb.mentions.models import AUDIENCE_RANK, POSTER, Mention
 
 EXACT_UP_TO = 30_000  # posts
-_SAMPLED_POSTS = 12_000
-# A post with no author is an account of its own.
-POSTER = Coalesce("account", "id", output_field=BigIntegerField())
+_SAMPLED_ACCOUNTS = 4000
 
 
 @dataclass(frozen=True)
@@ -22,19 +18,27 @@ class Audience:
     square: float = 0  # for the effective sample size
 
 
+def by_audience(mentions: QuerySet[Mention]) -> Any:
+    """Those with followers. The first so many are a sample that holds every large account."""
+    return mentions.filter(followers__gt=0).annotate(rank=AUDIENCE_RANK).order_by("-rank")
+
+
 def audiences(
     mentions: QuerySet[Mention], posts: int, *fields: str
 ) -> dict[tuple[Any, ...], Audience]:
     """Spreads each account's followers evenly over its posts, and sums them by `fields`.
 
-    Past `EXACT_UP_TO` posts it estimates. Accounts above a threshold all count. A smaller one is
-    drawn with a chance in proportion to its followers, and then stands for the threshold.
+    Past `EXACT_UP_TO` posts it estimates, by priority sampling: only accounts ranked above a
+    threshold are read, and one with fewer followers than that stands for that many.
     """
-    known = mentions.filter(followers__gt=0).annotate(poster=POSTER)
-    threshold = _threshold(known, posts) if posts > EXACT_UP_TO else 0
+    known, threshold = by_audience(mentions), 0.0
+    if posts > EXACT_UP_TO:
+        ranks = known.values_list("rank", flat=True).distinct()
+        threshold = next(iter(ranks[_SAMPLED_ACCOUNTS : _SAMPLED_ACCOUNTS + 1]), 0.0)
     if threshold:
-        known = known.filter(followers__gt=draw("poster") * threshold / DRAWS)
-    selection, arguments = known.values("poster", "followers", *fields).query.sql_with_params()
+        known = known.filter(rank__gt=threshold)
+    rows = known.order_by().values("followers", *fields, poster=POSTER)
+    selection, arguments = rows.query.sql_with_params()
     columns = ", ".join(map(connection.ops.quote_name, fields))
     with connection.cursor() as cursor:
         cursor.execute(
@@ -50,11 +54,12 @@ def audiences(
         return {tuple(key): Audience(reach, square) for reach, square, *key in cursor.fetchall()}
 
 
-def _threshold(known: QuerySet[Mention], posts: int) -> int:
-    """Any threshold gives a fair estimate. This one keeps about `_SAMPLED_POSTS`."""
-    followers = list(known.values_list("followers", flat=True)[:500])
-    threshold = 1
-    wanted = _SAMPLED_POSTS * len(followers) / posts
-    while sum(min(1, (count or 0) / threshold) for count in followers) > wanted:
-        threshold *= 2
-    return threshold
+def reach_by_voice(mentions: QuerySet[Mention]) -> dict[str, int]:
+    """The followers of each author and of their retweeters, who may be half of all accounts."""
+    accounts = mentions.filter(followers__gt=0).values("voice", poster=POSTER)
+    selection, arguments = accounts.annotate(audience=Max("followers")).query.sql_with_params()
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"SELECT voice, sum(audience) FROM ({selection}) AS accounts GROUP BY voice", arguments
+        )
+        return dict(cursor.fetchall())

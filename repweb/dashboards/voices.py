@@ -3,13 +3,12 @@
 A sample finds the candidates; what is shown of them is counted exactly.
 """
 
-from collections import Counter
 from dataclasses import dataclass
 
-from django.db.models import Count, Max, Min, Q, QuerySet
+from django.db.models import Count, Max, Min, Q
 from django.db.models.functions import Coalesce
 
-from repweb.dashboards.reach import POSTER
+from repweb.dashboards.reach import by_audience, reach_by_voice
 from repweb.dashboards.sampling import Sample, sample
 from repweb.dashboards.scope import Scope
 from repweb.dashboards.scores import Score, grouped, score
@@ -47,28 +46,22 @@ def top_authors(scope: Scope) -> list[Author]:
     named = scope.filter.mentions().exclude(voice="")
     names = _commonest(sample(scope, _SAMPLE_SIZE), "voice", 2 * AUTHORS_SHOWN)
     if scope.by_reach:
-        widest = named.filter(followers__gt=0).order_by("-followers")
-        voices = dict.fromkeys(widest.values_list("voice", flat=True)[:1000])
+        widest = by_audience(named).values_list("followers", "voice")[:_SAMPLE_SIZE]
+        voices = dict.fromkeys(voice for _, voice in sorted(widest, reverse=True))
         names += list(voices)[: 2 * AUTHORS_SHOWN]
+    if not names:
+        return []
     theirs = named.filter(voice__in=names)
     cells = grouped(theirs.values("voice", "polarity").annotate(posts=Count("*")), "voice")
-    reach = _reach(theirs)
+    reach = reach_by_voice(theirs)
     authors = [
-        Author(name, score(group), reach[name], scope.link(author=name))
+        Author(name, score(group), reach.get(name, 0), scope.link(author=name))
         for name, group in sorted(cells.items())
     ]
     authors.sort(key=lambda author: -author.reach)
     if not scope.by_reach:
         authors.sort(key=lambda author: -author.score.posts)
     return authors[:AUTHORS_SHOWN]
-
-
-def _reach(mentions: QuerySet[Mention]) -> Counter[str]:
-    accounts = mentions.filter(followers__gt=0).values_list("voice", POSTER)
-    reach: Counter[str] = Counter()
-    for voice, _, followers in accounts.annotate(Max("followers")):
-        reach[voice] += followers
-    return reach
 
 
 def most_repeated(scope: Scope) -> list[RepeatedPost]:

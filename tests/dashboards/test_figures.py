@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from repweb.dashboards import phrases, reach
+from repweb.dashboards import phrases, reach, sampling
 from repweb.dashboards.breakdown import breakdown, breakdowns
 from repweb.dashboards.left_out import left_out
 from repweb.dashboards.scope import entity_scope, entity_scopes
@@ -94,7 +94,7 @@ def test_estimated_reach_is_close(entity, monkeypatch):
     store(entity, [{"author": f"a{n}", "followers": 10**6 // (n + 1)} for n in range(1500)])
     exact = breakdown(scope_of(entity, weight="reach")).headline.score.weight
     monkeypatch.setattr(reach, "EXACT_UP_TO", 100)
-    monkeypatch.setattr(reach, "_SAMPLED_POSTS", 600)
+    monkeypatch.setattr(reach, "_SAMPLED_ACCOUNTS", 600)
     estimate = breakdown(scope_of(entity, weight="reach")).headline.score.weight
     assert estimate != exact
     assert estimate == pytest.approx(exact, rel=0.05)
@@ -115,7 +115,10 @@ def test_a_retweet_counts_for_its_author_and_copies_are_listed_once(entity):
     assert (post.mention.tweet.text, post.copies, post.is_dominant) == ("Fees again", 21, True)
 
 
-def test_phrases_of_many_posts_are_marked_as_estimates(entity, monkeypatch):
+@pytest.mark.parametrize("look_up_cost", [0, 1000])
+def test_phrases_of_many_posts_are_marked_as_estimates(entity, monkeypatch, look_up_cost):
+    monkeypatch.setattr(sampling, "_LOOK_UP_COST", look_up_cost)
+    store(make_entity("Other"), [{"text": f"Low rates {number}"} for number in range(100)])
     store(entity, [{"text": f"Hidden fees {number}"} for number in range(300)])
     monkeypatch.setattr(phrases, "EXACT_UP_TO", 100)
     terms = phrases.top_terms(scope_of(entity))

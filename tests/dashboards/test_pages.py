@@ -11,7 +11,10 @@ import pytest
 from django.urls import resolve, reverse
 
 from classifier.tasks import CLASSES, Task
+from repweb.alerts.models import Alert
+from repweb.jobs.models import Job
 from repweb.mentions.filters import MentionFilter
+from repweb.mentions.models import Batch
 from tests.dashboards.posts import daily, day, moment, store, varied
 from tests.support.factories import make_entity, make_mention
 
@@ -176,6 +179,43 @@ def test_unclassified_posts_are_said_to_be_so(client, entity):
     assert "1 post is not classified yet" in page(client, "entity", entity)
 
 
+@pytest.mark.parametrize("weight", ["posts", "reach"])
+def test_the_headline_is_given_with_and_without_muted_posts(client, entity, weight):
+    noise = {"muted": True, "polarity": "positive", "followers": 10}
+    store(entity, [{"polarity": "negative", "followers": 10}, noise, noise, noise])
+    text = page(client, "entity", entity, {"weight": weight})
+    figures = dict(re.findall(r'data-figure="([\w-]+)"><span[^>]*>([^<]*)', text))
+    assert figures == {"net": "−1.00", "with-muted": "+0.50"}
+
+
+def test_only_analysts_see_a_running_import(client, entity, viewer, client_for):
+    job = Job.objects.create(kind="imports.batch", title="Import march.csv")
+    store(entity, [{}], batch=Batch.objects.create(job=job))
+    for address in ("/", entity.get_absolute_url()):
+        assert "Import march.csv" in client.get(address).text
+        assert "march.csv" not in client_for(viewer).get(address).text
+
+
+def test_an_open_alert_comes_before_a_low_score(client, entity):
+    store(make_entity("Gloomy Bank"), daily(range(40), 5, polarity="negative"))
+    store(entity, daily(range(40), 5, polarity="positive"))
+    Alert.objects.create(
+        entity=entity,
+        kind="spike",
+        dimension=4,
+        start=day(39),
+        end=day(39),
+        peak=day(39),
+        negative=9,
+        posts=9,
+        usual=0,
+        is_current=True,
+    )
+    text = client.get("/").text
+    assert re.findall(r'class="entity-name"[^>]*>(\w+)', text) == ["Tidewater", "Gloomy"]
+    assert Alert.objects.get().headline in page(client, "entity", entity)
+
+
 def test_users_text_stays_text(client):
     markup = "<img src=x>"
     entity = make_entity(markup, domain=markup)
@@ -199,7 +239,7 @@ def test_a_bad_filter_is_refused(client, entity, query):
         {"start": "9999-12-31"},
         {"end": "0001-01-01"},
         {"days": 36500},
-        {"batch": 10**30},
+        {"batch": 10**30, "weight": "reach"},
     ],
 )
 def test_extreme_filters_are_answered(client, bank, parameters):
