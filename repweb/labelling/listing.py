@@ -4,10 +4,8 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from django.core.exceptions import BadRequest, EmptyResultSet
-from django.db import connection
+from django.core.exceptions import BadRequest
 from django.db.models import Count, Q, QuerySet
-from django.db.models.expressions import RawSQL
 
 from repweb.mentions.filters import BIGGEST_ID, MentionFilter
 from repweb.mentions.models import Mention
@@ -123,8 +121,8 @@ def _read(
     for part in _following(after):
         if len(rows) < limit:
             mentions = selection.mentions().filter(condition, part)
-            by_entity = selection.is_counted() and "entity" not in selection.values
-            rows += _newest(mentions, limit - len(rows), by_entity)
+            newest = mentions.order_by(*Mention.NEWEST_FIRST)[: limit - len(rows)]
+            rows += newest.values_list("created_at", "pk", "entity_id", "copy_key")
     return [(Place(created_at, pk), (entity_id, key)) for created_at, pk, entity_id, key in rows]
 
 
@@ -137,26 +135,3 @@ def _following(place: Place | None) -> Iterator[Q]:
     else:
         yield Q(created_at__lte=place.created_at) & ~place.and_before()
         yield Q(created_at=None)
-
-
-def _newest(
-    mentions: QuerySet[Mention], limit: int, by_entity: bool
-) -> list[tuple[datetime | None, int, int, int]]:
-    rows = mentions.order_by(*Mention.NEWEST_FIRST).values_list(
-        "created_at", "id", "entity_id", "copy_key"
-    )
-    if not by_entity:
-        return list(rows[:limit])
-    # The index orders each entity's mentions, so merging their newest saves sorting them all.
-    each = rows.filter(entity=RawSQL("e.id", []))[:limit]
-    try:
-        sql, parameters = each.query.sql_with_params()
-    except EmptyResultSet:  # a viewer with no grants
-        return []
-    with connection.cursor() as cursor:
-        cursor.execute(
-            f"""SELECT newest.* FROM entities_entity e, LATERAL ({sql}) newest
-                ORDER BY 1 DESC NULLS LAST, 2 DESC LIMIT %s""",
-            [*parameters, limit],
-        )
-        return cursor.fetchall()

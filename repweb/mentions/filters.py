@@ -91,6 +91,13 @@ def _any_task(lookup: str, value: object) -> Q:
     return Q(*((lookup.format(task), value) for task in Task), _connector=Q.OR)
 
 
+def _from_source(source: Source) -> Q:
+    condition = _any_task("{}_source", source)
+    # It selects nothing new, but few mentions have labels, so starting from those is faster.
+    labelled = Q(pk__in=Label.objects.values("mention"))
+    return condition & labelled if source == Source.ANALYST else condition
+
+
 def _reviewed_by(username: str) -> Q:
     return Q(Exists(Label.objects.filter(mention=OuterRef("pk"), user__username=username)))
 
@@ -103,7 +110,7 @@ _OTHER_CONDITIONS = {
     "until": lambda moment: Q(created_at__lt=moment),
     "q": matching,
     "hashtag": tagged,
-    "source": lambda source: _any_task("{}_source", source),
+    "source": _from_source,
     "confidence_below": lambda level: _any_task("prediction__{}_confidence__lt", level),
     "reviewer": _reviewed_by,
 }

@@ -94,6 +94,10 @@ class Mention(models.Model):
     entity = models.ForeignKey(Entity, models.CASCADE, related_name="mentions", db_index=False)
     tweet = models.ForeignKey(Tweet, models.CASCADE, related_name="mentions", db_index=False)
     batch = models.ForeignKey(Batch, models.PROTECT, related_name="mentions")
+    # No column: it lets a search join the words without the tweet between them.
+    search = models.ForeignObject(
+        "SearchEntry", models.DO_NOTHING, ["tweet"], ["tweet"], null=True, related_name="+"
+    )
 
     # Derived from the tweet and the entity by `repweb.mentions.store`.
     created_at = models.DateTimeField(null=True)
@@ -139,6 +143,9 @@ class Mention(models.Model):
             ),
             models.Index(
                 "entity", AUDIENCE_RANK, condition=Q(followers__gt=0), name="mention_audience"
+            ),
+            models.Index(
+                F("created_at").desc(nulls_last=True), F("id").desc(), name="mention_newest_of_all"
             ),
             models.Index(fields=["copy_key"], name="mention_copies"),
             models.Index(fields=["entity", "voice"], name="mention_voice"),

@@ -45,7 +45,7 @@ def index_words(mention_ids: Sequence[int]) -> None:
 def matching(query: str) -> Q:
     """Mentions with all of the words; `"a phrase"`, `or` and `-word` work as on the web."""
     words = re.sub("[“”„«»]", '"', _plain(query))
-    return Q(tweet__search__words=SearchQuery(words, config="simple", search_type="websearch"))
+    return Q(search__words=SearchQuery(words, config="simple", search_type="websearch"))
 
 
 def tagged(hashtag: str) -> Q:
