@@ -124,6 +124,13 @@ def test_a_late_row_can_settle_the_order():
     assert dates(*["03/04/2025"] * 400, "03/25/2025")[0] == "2025-03-04T00:00:00+00:00"
 
 
+def test_a_two_digit_year_that_may_come_first_is_asked_about():
+    with pytest.raises(Ambiguous):
+        dates("25-03-14", "25-03-15")
+    assert dates("25-03-14", "25-03-15", date_order="ymd")[1].startswith("2025-03-15")
+    assert dates("14/03/25", "15/03/25")[1].startswith("2025-03-15")
+
+
 def test_rows_that_contradict_each_other_settle_nothing():
     with pytest.raises(Ambiguous):
         dates("25/03/2025", "03/25/2025", "03/04/2025")

@@ -41,7 +41,7 @@ def test_a_changed_column_is_remembered_for_that_header(client):
 
 def test_ambiguous_dates_hold_the_import_until_answered(client):
     address = send(client, "text,date\nOrla is late,03/04/2025")
-    assert "day or the month" in client.post(address, ORLA).text
+    assert "order of its day" in client.post(address, ORLA).text
     assert not Batch.objects.exists()
     done = client.post(address, ORLA | {"date_order": "dmy", "is_partial": "on"})
     assert client.post(address, ORLA).url == done.url

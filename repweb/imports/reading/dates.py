@@ -1,6 +1,7 @@
 """Settles a table's day-month order and time zone from its own evidence, or asks."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo
@@ -12,7 +13,7 @@ from repweb.imports.reading.limits import Ambiguous, BadRow, Refused
 _HOUR, _DAY, _QUARTER_HOUR = 3600, 86400, 900
 _WIDEST_OFFSET = 14 * _HOUR + 120
 _OFFSET = re.compile(r"(?:UTC|GMT)?\s*([+-])(\d\d?):?([0-5]\d)?", re.IGNORECASE)
-_OPEN = {"date_order": "whether the day or the month comes first", "timezone": "its time zone"}
+_OPEN = {"date_order": "the order of its day, month and year", "timezone": "its time zone"}
 
 
 def zone_named(name: str) -> tzinfo:
@@ -50,13 +51,16 @@ class Calendar:
     def study(self, dates: Iterable[tuple[int, str, int | None]]) -> None:
         """Reads (line, date, time in the id) until the evidence suffices, or raises."""
         doubts: dict[str, tuple[int, str]] = {}
+        years: defaultdict[str, set[int]] = defaultdict(set)
         for count, (line, text, id_time) in enumerate(dates):
             spelling = read_spelling(text)
             if spelling and not self._agrees(spelling, id_time):
                 days = _usual_days(spelling)
                 if len(days) == 1 and CERTAIN not in days:
                     self._orders_seen.update(days)
-                if len(set(days.values())) > 1:
+                if _year_may_lead(years, spelling):
+                    self._orders_seen.update(("ymd", "dmy"))
+                if len(set(days.values())) > 1 or "ymd" in self._orders_seen:
                     doubts.setdefault("date_order", (line, text))
                 if spelling.seconds and spelling.offset is None:
                     doubts.setdefault("timezone", (line, text))
@@ -141,6 +145,15 @@ class Calendar:
         if local % _DAY == 0:  # a day that a spreadsheet has given the time 00:00
             return 0
         raise BadRow(_question(text, "timezone"))
+
+
+def _year_may_lead(years: defaultdict[str, set[int]], spelling: Spelling) -> bool:
+    """25-03-14 and 25-03-15 could be a year apart, but are likelier a day. Adds to `years`."""
+    for order in ("dmy", "ymd"):
+        if CERTAIN not in spelling.days:
+            day = spelling.days.get(order)
+            years[order].add(datetime.fromtimestamp(day, UTC).year if day else 0)
+    return 0 not in years["ymd"] and len(years["ymd"]) == 1 < len(years["dmy"] - {0})
 
 
 def _swapped(midnight: int) -> int:

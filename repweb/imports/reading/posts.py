@@ -202,7 +202,7 @@ class PostTable:
         tweet_id, is_real = ids.recover(_name(supplied), link)
         if link and (not author or " " in author) and tweet_id in link:  # a name is no handle
             author = ids.linked_author(link) or author
-        author = _name(author.removeprefix("@"))
+        author = _name(values.read_author(author))
         id_time = ids.posted_at(tweet_id)
         created_at = calendar.moment(self._date(cells), id_time) if calendar else None
         key = (
@@ -210,7 +210,7 @@ class PostTable:
             if is_real
             else ids.content_key(tweet_id, created_at, author, text)
         )
-        original = get["original_author"](cells).removeprefix("@") or retweeted_author(text)
+        original = values.read_author(get["original_author"](cells)) or retweeted_author(text)
         urls = get["urls"](cells)
         post = Post(
             line=line,

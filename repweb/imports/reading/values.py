@@ -15,6 +15,7 @@ _GROUPED = re.compile(r"\d{1,3}(?:[,.'’]\d{3})+(?:[.,]\d\d?)?")
 _SCALED = re.compile(r"(\d{1,12}(?:[.,]\d{1,12})?)(k|m|mil|e\+?0\d)?")
 _SCALES = {None: 1, "k": 1e3, "mil": 1e3, "m": 1e6}
 _URL = re.compile(r"(?:https?://|pic\.twitter\.com/)[^\s\"'<>\]]+")
+_PROFILE = re.compile(r"https?://(?:www\.)?(?:twitter|x)\.com/(\w+)/?")
 _LANGUAGE_TAG = re.compile(r"([a-z]{2})(?:[-_ ]|$)")
 _RETIRED_CODES = {"in": "id", "iw": "he", "un": ""}
 _LANGUAGE_NAMES = {
@@ -73,6 +74,11 @@ def read_link(text: str) -> str:
     if text.startswith(("twitter.com/", "x.com/", "www.")):
         return f"https://{text[:2000]}"
     return ""
+
+
+def read_author(text: str) -> str:
+    profile = text.startswith("http") and _PROFILE.fullmatch(text)
+    return profile[1] if profile else text.removeprefix("@")
 
 
 def is_yes(text: str) -> bool:

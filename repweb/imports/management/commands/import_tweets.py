@@ -20,7 +20,7 @@ from repweb.runtime.command import DatabaseCommand
 
 SHOWN_PROBLEMS = 20
 ANSWERS = {
-    "date_order": "--date-order dmy (day first) or --date-order mdy (month first)",
+    "date_order": "--date-order dmy (day first), mdy (month first) or ymd",
     "timezone": "--timezone, such as --timezone UTC or --timezone Europe/Madrid",
 }
 
