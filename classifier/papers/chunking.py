@@ -12,6 +12,7 @@ from classifier.wikipedia import Wiki
 
 _CUT = "\n"  # no title holds one
 _LONGEST_TITLE = 255
+_SENTENCE_ENDS = ".…!?"
 
 # Starting with one character class lets the engine skip ordinary text quickly.
 _MARKUP = re.compile(
@@ -113,8 +114,8 @@ def _longest_matches(text: str, wiki: Wiki) -> tuple[list[str], list[int]]:
 
 
 def _ends_sentence(phrase: str, shorter: list[str]) -> bool:
-    """True for "help!", which is the word and not the film; false for "apple inc."."""
-    return phrase[-1] in "!?" and phrase.rstrip("!?") in shorter
+    """True for "help!", which is the word and not the film, since "help" is a title too."""
+    return phrase[-1] in _SENTENCE_ENDS and phrase.rstrip(_SENTENCE_ENDS) in shorter
 
 
 def _origins(text: str) -> list[int]:

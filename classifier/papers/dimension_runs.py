@@ -6,7 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from classifier.papers.dominance import CategoryChoices, dominant_categories, with_dimension
+from classifier.papers.dominance import (
+    PER_DIMENSION,
+    CategoryChoices,
+    dominant_categories,
+    with_dimension,
+)
 from classifier.papers.estimator import Reason, State, arrays_under, strongest_first
 from classifier.papers.forest import Forest
 from classifier.papers.phrase_counts import rows_by
@@ -50,7 +55,11 @@ class DimensionRun:
         for domain, rows in groups.items():
             own = [examples[row] for row in rows]
             categories = dominant_categories(
-                own, wikipedia, choices, relative=method == "relative-associativity"
+                own,
+                wikipedia,
+                choices,
+                relative=method == "relative-associativity",
+                per_dimension=PER_DIMENSION,
             )
             features = relatedness_features([e.post for e in own], categories, wikipedia)
             codes = np.array([_CLASSES.index(e.labels[Task.DIMENSION]) for e in own])

@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 from scipy.special import entr
 
 from classifier.papers.phrase_counts import count_phrases, ones, rows_by_wiki, selector
+from classifier.papers.stand_ins import categorised_phrases
 from classifier.posts import Example
 from classifier.tasks import DIMENSIONS, Task
 from classifier.wikipedia import Wiki, Wikipedia
@@ -72,7 +73,7 @@ def dominant_categories(
 
 def _votes(examples: Sequence[Example], wiki: Wiki) -> tuple[list[str], np.ndarray]:
     """Each occurrence of a phrase votes for every category of its article."""
-    matched = count_phrases((example.post.text for example in examples), wiki)
+    matched = count_phrases((example.post.text for example in examples), wiki, categorised_phrases)
     dimensions = [DIMENSIONS.index(example.labels[Task.DIMENSION]) for example in examples]
     titles, memberships = titled_memberships(wiki, matched.pages(wiki))
     votes = selector(dimensions, len(DIMENSIONS)).T @ matched.counts @ memberships

@@ -9,7 +9,9 @@ from scipy.sparse import csr_array
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree._tree import NODE_DTYPE, Tree
 
-SETTINGS = {"n_estimators": 100, "min_samples_split": 30, "random_state": 0}
+TREES = 100
+# Smaller nodes are not split, unless there are so few labels that the trees would be stumps.
+SMALLEST_SPLIT = 30
 _NODE_FIELDS = {
     "left_child": np.int32,
     "right_child": np.int32,
@@ -26,7 +28,7 @@ class Forest:
 
     @classmethod
     def fit(cls, features: csr_array, codes: np.ndarray, classes: int) -> "Forest":
-        fitted = RandomForestClassifier(**SETTINGS)
+        fitted = unfitted_forest(len(codes))
         trees = [each.tree_ for each in fitted.fit(_readable(features), codes).estimators_]
         nodes = np.concatenate([tree.__getstate__()["nodes"] for tree in trees])
         shares = np.zeros((len(nodes), classes), np.float16)
@@ -76,6 +78,11 @@ class Forest:
             )
             trees.append((start, tree))
         return trees
+
+
+def unfitted_forest(labels: int) -> RandomForestClassifier:
+    split = max(2, min(SMALLEST_SPLIT, labels // 50))
+    return RandomForestClassifier(TREES, min_samples_split=split, random_state=0)
 
 
 def _readable(features: csr_array) -> csr_array:

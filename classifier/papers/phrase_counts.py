@@ -9,7 +9,6 @@ from typing import TypeVar
 import numpy as np
 from scipy.sparse import csr_array
 
-from classifier.papers.chunking import longest_phrases
 from classifier.wikipedia import Wiki, Wikipedia
 
 Key = TypeVar("Key", bound=Hashable)
@@ -25,7 +24,7 @@ class PhraseCounts:
 
 
 def count_phrases(
-    texts: Iterable[str], wiki: Wiki, find: Callable[[str, Wiki], list[str]] = longest_phrases
+    texts: Iterable[str], wiki: Wiki, find: Callable[[str, Wiki], list[str]]
 ) -> PhraseCounts:
     found = [find(text, wiki) for text in texts]
     columns: dict[str, int] = defaultdict(count().__next__)

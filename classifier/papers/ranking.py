@@ -19,6 +19,7 @@ from classifier.papers.dominance import (
 from classifier.papers.incidental import incidental_phrases, is_name
 from classifier.papers.phrase_counts import count_phrases, ones, rows_by_wiki, selector
 from classifier.papers.senses import own_names
+from classifier.papers.stand_ins import categorised_phrases
 from classifier.posts import EntityProfile
 from classifier.tasks import DIMENSIONS
 from classifier.wikipedia import Wikipedia
@@ -167,7 +168,9 @@ class CategoryRanking:
         counts = [csr_array((len(rows), 0), dtype=np.float32)]
         entries, own, incidental = [np.zeros((2, 0), int)], [], []
         for wiki, positions in rows_by_wiki((row[1] for row in rows), wikipedia):
-            matched = count_phrases((rows[position][0] for position in positions), wiki)
+            matched = count_phrases(
+                (rows[position][0] for position in positions), wiki, categorised_phrases
+            )
             pages = matched.pages(wiki)
             titles, memberships = titled_memberships(wiki, pages)
             joined = np.array([columns.setdefault(title, len(columns)) for title in titles], int)

@@ -14,6 +14,7 @@ from classifier.papers.phrase_counts import (
     selector,
     with_values,
 )
+from classifier.papers.stand_ins import categorised_phrases
 from classifier.papers.taxonomy import depth_weights, path_to_root
 from classifier.posts import Post
 from classifier.wikipedia import Wiki, Wikipedia
@@ -47,7 +48,7 @@ def relatedness_features(
         return features
     interleaved = np.arange(features.shape[1]).reshape(len(MEASURES), -1).T.ravel()
     for wiki, rows in rows_by_wiki((post.language for post in posts), wikipedia):
-        matched = count_phrases((posts[row].text for row in rows), wiki)
+        matched = count_phrases((posts[row].text for row in rows), wiki, categorised_phrases)
         depth, category = _significances(wiki, matched.pages(wiki), categories)
         present = ones(matched.counts)
         sums = [
@@ -63,7 +64,7 @@ def relatedness_features(
 
 def phrase_scores(text: str, categories: Sequence[str], wiki: Wiki) -> list[PhraseScore]:
     """The terms that `relatedness_features` adds up for one post, strongest first."""
-    matched = count_phrases([text], wiki)
+    matched = count_phrases([text], wiki, categorised_phrases)
     if not categories or not matched.phrases:
         return []
     pages = matched.pages(wiki).tolist()

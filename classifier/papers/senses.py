@@ -4,11 +4,14 @@ import re
 
 import numpy as np
 
+from classifier.papers.chunking import WORD
+from classifier.papers.stop_words import STOP_WORDS
 from classifier.papers.taxonomy import row_of, taxonomies
 from classifier.posts import EntityProfile
 from classifier.wikipedia import Wiki
 
 SUGGESTED_PARENTS = 5
+_OPENING = 300  # characters, which say what kind of thing it is
 _QUALIFIER = re.compile(r" \([^()]*\)$")
 # Founding years, places and stock indexes gather companies that have nothing else in common.
 _INCIDENTAL = re.compile(
@@ -52,11 +55,18 @@ def article_categories(entity: EntityProfile, wiki: Wiki) -> list[str]:
 
 
 def suggested_parents(entity: EntityProfile, wiki: Wiki) -> list[str]:
-    """The categories named after the entity, then those that say what kind of thing it is."""
-    names = own_names(entity)
+    """The categories named after the entity, then those closest to how its article begins."""
+    article = entity_article(entity, wiki)
+    if article is None:
+        return []
+    names, opening = own_names(entity), _stems(wiki.abstract(article)[:_OPENING])
+
+    def closeness(title: str) -> tuple[bool, float]:
+        stems = _stems(title)
+        return any(name in title.lower() for name in names), len(stems & opening) / (len(stems) + 1)
+
     telling = [title for title in article_categories(entity, wiki) if not _INCIDENTAL.search(title)]
-    telling.sort(key=lambda title: not any(name in title.lower() for name in names))
-    return telling[:SUGGESTED_PARENTS]
+    return sorted(telling, key=closeness, reverse=True)[:SUGGESTED_PARENTS]
 
 
 def parent_categories(entity: EntityProfile, wiki: Wiki) -> list[str]:
@@ -87,3 +97,7 @@ def related_articles(entity: EntityProfile, wiki: Wiki) -> np.ndarray:
 
 def _related_categories(entity: EntityProfile, wiki: Wiki) -> np.ndarray:
     return np.unique(taxonomies(wiki, parent_categories(entity, wiki)).indices)
+
+
+def _stems(text: str) -> set[str]:
+    return {word.rstrip("s")[:6] for word in WORD.findall(text.lower()) if word not in STOP_WORDS}

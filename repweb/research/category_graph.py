@@ -107,7 +107,7 @@ def figure(graph: CategoryGraph, link: Callable[[str], str]) -> dict[str, Any]:
             "links": [link(category.title) for category in graph.categories],
         }
     )
-    low, high = places.min(axis=0) - (0.55, 0.35), places.max(axis=0) + (0.55, 0.25)
+    low, high = (places - np.array([0.55, 0.35])).min(0), (places + np.array([0.55, 0.25])).max(0)
     xaxis, yaxis = ({"visible": False, "range": span} for span in np.c_[low, high].tolist())
     return {"data": traces, "layout": {"showlegend": False, "xaxis": xaxis, "yaxis": yaxis}}
 

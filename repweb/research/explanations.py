@@ -3,7 +3,6 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from classifier.papers.chunking import chunk
 from classifier.papers.relatedness import PhraseScore, phrase_scores
 from classifier.reasons import Reason
 from classifier.tasks import CLASSES, DIMENSIONS, UNRELATED, Task
@@ -12,7 +11,7 @@ from repweb.mentions.codes import Source, class_name
 from repweb.mentions.filters import MentionFilter
 from repweb.mentions.models import Mention
 from repweb.research.choices import category_choices
-from repweb.research.highlighting import pieces
+from repweb.research.highlighting import Piece, marking
 from repweb.research.samples import WORTH_READING, category_sample
 from repweb.training.embeddings import embeddings_for
 from repweb.training.live import live_model
@@ -54,7 +53,7 @@ class Match:
 class Explanation:
     predictions: list[Prediction]
     has_wikipedia: bool
-    text: list[tuple[str, str, bool]]  # each piece, its article, and whether it has a match
+    text: list[Piece]
     matches: list[Match]
     model_has_categories: bool
 
@@ -90,15 +89,9 @@ def explain(mention: Mention) -> Explanation:
     shown = {bar.name for bar in _bars(reasons[Task.DIMENSION]) if bar.kind == "category"}
     matches = [
         Match(score, wiki.title(score.page), used.get(score.category), score.category not in shown)
-        for score in _best_scores(post.text, {*dominant, *used}, used, wiki)
+        for score in _best_scores(post.text, {*dominant, *used}, shown, wiki)
     ]
-    scored = {match.score.phrase for match in matches}
-    text = [
-        (piece.text, wiki.title(piece.phrase.page), piece.phrase.text in scored)
-        if piece.phrase
-        else (piece.text, "", False)
-        for piece in pieces(post.text, chunk(post.text, wiki))
-    ]
+    text = marking(post.text, {match.score.phrase for match in matches}, wiki)
     return Explanation(predictions, True, text, matches, bool(model.categories))
 
 
@@ -131,11 +124,11 @@ def _leading_categories(mention: Mention, wikipedia: Wikipedia) -> list[str]:
 
 
 def _best_scores(
-    text: str, categories: Collection[str], used: dict[str, float], wiki: Wiki
+    text: str, categories: Collection[str], reasons: Collection[str], wiki: Wiki
 ) -> list[PhraseScore]:
-    """Each phrase's best taxonomies: those that moved the prediction most, then the closest."""
+    """Each phrase's best taxonomies: those among the reasons shown, then the closest."""
     scores = phrase_scores(text, sorted(categories), wiki)
-    scores.sort(key=lambda score: -abs(used.get(score.category, 0)))
+    scores.sort(key=lambda score: score.category not in reasons)
     by_phrase: dict[str, list[PhraseScore]] = {}
     for score in scores:
         by_phrase.setdefault(score.phrase, []).append(score)

@@ -1,20 +1,25 @@
 """Cuts a post into plain and matched pieces, for a template to mark."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
-from classifier.papers.chunking import Phrase
+from classifier.papers.chunking import chunk
+from classifier.papers.stand_ins import stand_ins
+from classifier.wikipedia import Wiki
 
 
 @dataclass(frozen=True)
 class Piece:
     text: str
-    phrase: Phrase | None = None
+    article: str = ""
+    is_marked: bool = False
 
 
-def pieces(text: str, phrases: Iterable[Phrase]) -> list[Piece]:
-    found, done = [], 0
-    for phrase in phrases:
-        found += [Piece(text[done : phrase.start]), Piece(text[phrase.start : phrase.end], phrase)]
+def marking(text: str, marked: set[str], wiki: Wiki) -> list[Piece]:
+    """A phrase is marked if it, or what stands in for it, is among `marked`."""
+    pieces, done = [], 0
+    for phrase in chunk(text, wiki):
+        is_marked = not marked.isdisjoint(stand_ins(wiki, phrase.text))
+        pieces.append(Piece(text[done : phrase.start]))
+        pieces.append(Piece(text[phrase.start : phrase.end], wiki.title(phrase.page), is_marked))
         done = phrase.end
-    return [piece for piece in (*found, Piece(text[done:])) if piece.text]
+    return [piece for piece in (*pieces, Piece(text[done:])) if piece.text]

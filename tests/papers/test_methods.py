@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 import safetensors.numpy
 from scipy.sparse import random_array
-from sklearn.ensemble import RandomForestClassifier
 
 from classifier.papers import forest
 from classifier.papers.dominance import CategoryChoices
@@ -80,7 +79,7 @@ def test_training_obeys_pins_and_bans():
 def test_the_stored_forest_predicts_as_scikit_learn_does():
     features = random_array((200, 12), density=0.3, rng=0, format="csr", dtype=np.float32)
     codes = (features[:, [0]].toarray()[:, 0] > 0) + (features[:, [5]].toarray()[:, 0] > 0.5) * 1
-    reference = RandomForestClassifier(**forest.SETTINGS).fit(features, codes)
+    reference = forest.unfitted_forest(200).fit(features, codes)
     fitted = forest.Forest.fit(features, codes, 3)
     assert fitted.predict_proba(features) == pytest.approx(
         reference.predict_proba(features), abs=1e-3

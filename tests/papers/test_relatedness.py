@@ -100,3 +100,13 @@ def test_no_wikipedia_or_an_unknown_title_gives_zeros():
     posts = [Post(ENTITY, "iPhone")]
     assert relatedness_features(posts, ["Apple Inc."], None).toarray().tolist() == [[0, 0, 0]]
     assert relatedness_features(posts, ["Gone"], APPLE).toarray().tolist() == [[0, 0, 0]]
+
+
+def test_titles_with_categories_stand_in_for_those_without():
+    wiki = ToyWiki(
+        {"Money": ["Finance"], "Money laundering": [], "Penalty": ["Law"], "Penalties": []}
+        | {"Money order": ["Post"]}
+    )
+    scores = phrase_scores("money laundering penalties", ["Finance", "Law"], wiki)
+    assert {score.phrase for score in scores} == {"money", "penalty"}
+    assert not phrase_scores("money order", ["Finance"], wiki)

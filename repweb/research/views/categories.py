@@ -14,9 +14,7 @@ from django.utils.http import content_disposition_header, urlencode
 from django.utils.text import Truncator, slugify
 from django.views.decorators.http import require_POST
 
-from classifier.papers.chunking import chunk
 from classifier.papers.ranking import Order, RankedCategory
-from classifier.papers.taxonomy import row_of
 from classifier.tasks import DIMENSIONS
 from repweb.accounts.access import Request, allow, get_entity
 from repweb.accounts.models import Role
@@ -25,7 +23,7 @@ from repweb.mentions.filters import MentionFilter
 from repweb.mentions.models import Mention
 from repweb.research.category_graph import CategoryGraph, category_graph, figure, gexf
 from repweb.research.choices import category_choices, choose_category
-from repweb.research.highlighting import pieces
+from repweb.research.highlighting import marking
 from repweb.research.samples import (
     EVERYTHING,
     LABELS,
@@ -78,14 +76,12 @@ class CategoryView:
 
     @cached_property
     def dimension(self) -> str:
-        """The one asked for, else the one with the most to tell."""
+        """The one asked for, else the largest in which anything stands out."""
         if self.asked_dimension:
             return self.asked_dimension
         sizes = self.sample.sizes()
-        return max(
-            DIMENSIONS,
-            key=lambda name: (sum(c.strength for c in self.leading(name, 5)), sizes[name]),
-        )
+        by_size = sorted(sizes, key=sizes.__getitem__, reverse=True)
+        return next((name for name in by_size if self.leading(name, 1)), by_size[0])
 
     @property
     def asked_dimension(self) -> str:
@@ -182,14 +178,14 @@ def category_tweets(request: Request, entity_id: int) -> HttpResponse:
     page = Paginator(mentions.order_by(*Mention.NEWEST_FIRST), TWEETS_A_PAGE).get_page(
         request.GET.get("page")
     )
-    tweets = []
-    for mention in page:
-        if wiki := view.wikipedia.for_language(mention.language):
-            number, text = wiki.category_for_title(title), mention.tweet.text
-            inside = [p for p in chunk(text, wiki) if number in row_of(wiki.memberships, p.page)]
-            tweets.append((mention, pieces(text, inside)))
+    phrases = view.sample.ranking.phrases_of(title, view.dimension)
+    tweets = [
+        (mention, marking(mention.tweet.text, set(phrases), wiki))
+        for mention in page
+        if (wiki := view.wikipedia.for_language(mention.language))
+    ]
     slug = class_slug(view.dimension)
-    search = " or ".join(f'"{p}"' for p in view.sample.ranking.phrases_of(title, view.dimension))
+    search = " or ".join(f'"{phrase}"' for phrase in phrases)
     context = view.context(
         title=title,
         page=page,

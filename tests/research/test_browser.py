@@ -1,0 +1,33 @@
+import pytest
+from django.conf import settings
+from django.urls import reverse
+from playwright.sync_api import expect
+
+from repweb.wikipedia.sample import remove_sample_graph
+from tests.dashboards.test_browser import click_middle, orm_beside_playwright  # noqa: F401
+
+
+@pytest.fixture
+def page(live_server, browser, mentions, analyst, client_for):
+    context = browser.new_context(base_url=live_server.url)
+    session = client_for(analyst).cookies[settings.SESSION_COOKIE_NAME]
+    context.add_cookies([{"name": session.key, "value": session.value, "url": live_server.url}])
+    yield context.new_page()
+    context.close()
+    remove_sample_graph()
+
+
+def test_from_the_graph_to_an_explanation_and_a_ban(page, entity):
+    categories = reverse("research:entity_categories", args=[entity.pk]) + "?dimension=governance"
+    page.goto(categories)
+    labels = page.locator(".textpoint")
+    expect(labels).to_have_text(["Corruption", "Crimes <b>&"])
+    click_middle(page, page.locator(".scatterlayer .point").nth(1))
+    expect(page.locator(".post-text mark")).to_have_text(["Fraud"] * 6)
+
+    page.get_by_role("link", name="Open").first.click()
+    expect(page.locator("#explanation mark")).to_have_text("Fraud", timeout=60_000)
+
+    page.goto(categories)
+    page.get_by_role("button", name="Ban Corruption").click()
+    expect(labels).to_have_text(["Crimes <b>&"])
