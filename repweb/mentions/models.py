@@ -149,10 +149,14 @@ class Mention(models.Model):
             ),
             models.Index(fields=["copy_key"], name="mention_copies"),
             models.Index(fields=["entity", "voice"], name="mention_voice"),
+            # Storing a file touches none of these: they hold only related, or grouped, mentions.
             models.Index(
-                fields=["story_id"], condition=Q(story_id__isnull=False), name="mention_story"
+                fields=["story_id", "day"],
+                # What dashboards filter by, so that stories are counted from the index alone.
+                include=["entity", "created_at", "is_own", "muted", *(task.value for task in Task)],
+                condition=Q(story_id__isnull=False),
+                name="mention_story_counts",
             ),
-            # Storing a file touches neither: they hold only related, or grouped, mentions.
             models.Index(
                 fields=["entity", "created_at"],
                 condition=Q(story_id__isnull=True, relevance=0),
