@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -11,6 +10,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
+from classifier.papers.caching import cached_on_index
 from classifier.papers.chunking import WORD, searchable
 from classifier.papers.phrase_counts import rows_by, rows_by_wiki, selector
 from classifier.papers.stop_words import STOP_WORDS
@@ -52,7 +52,7 @@ def baseline_scores(
         if baseline == ESA:
             features = hstack([features, _concept_features(both, wikipedia)], format="csr")
         classes, margins = _svm(features[: len(own)], codes[own], features[len(own) :], task)
-        scores[np.ix_(rows, classes)] = margins
+        scores[np.ix_(np.array(rows), classes)] = margins
     return scores
 
 
@@ -101,7 +101,7 @@ def _concept_features(posts: Sequence[Post], wikipedia: Wikipedia | None) -> csr
     return hstack(blocks, format="csr")
 
 
-@lru_cache(maxsize=2)
+@cached_on_index(1)
 def _inverted_index(wiki: Wiki) -> tuple[TfidfVectorizer, csr_array]:
     pages = np.asarray(wiki.pages_with_abstracts())
     inlinks = wiki.inlinks.indptr[pages + 1] - wiki.inlinks.indptr[pages]

@@ -32,7 +32,7 @@ class PaperModel(Protocol):
 
 def strongest_first(kind_names: Sequence[tuple[str, str]], weights: np.ndarray) -> list[Reason]:
     order = np.argsort(-np.abs(weights), kind="stable")
-    return [(*kind_names[at], float(weights[at])) for at in order if weights[at]]
+    return [(*kind_names[at], float(weights[at])) for at in map(int, order) if weights[at]]
 
 
 def arrays_under(prefix: str, arrays: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:

@@ -1,11 +1,11 @@
 """Link overlap between an entity's senses and a post's context phrases (2013, Table 1)."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from classifier.papers.caching import cached_on_index
 from classifier.papers.chunking import context_phrases
 from classifier.papers.phrase_counts import count_phrases, ones, rows_by, rows_by_wiki
 from classifier.papers.senses import entity_senses, in_related
@@ -28,7 +28,7 @@ GRAPH_FEATURES = (
 
 MAX_SENSES = 16  # of an entity or a phrase; the most linked are kept
 _PHRASES_AT_ONCE = 2_000
-_CACHED_PHRASES = 20_000
+_CACHE_BYTES, _ENTRY_BYTES = 4_000_000, 200  # for each entity; an entry's cost beside its numbers
 _NORMALISED = np.array([measure.startswith("normalised") for measure in LINK_MEASURES])
 
 
@@ -42,7 +42,7 @@ def graph_features(posts: Sequence[Post], wikipedia: Wikipedia | None) -> np.nda
     features = np.zeros((len(posts), len(GRAPH_FEATURES)), np.float32)
     for wiki, rows in rows_by_wiki((post.language for post in posts), wikipedia):
         for entity, positions in rows_by(posts[row].entity for row in rows).items():
-            graph = entity_graph(entity, wiki)
+            graph = entity_graph(wiki, entity)
             if graph.related.any():
                 own_rows = [rows[position] for position in positions]
                 features[own_rows] = graph.features([posts[row].text for row in own_rows])
@@ -80,7 +80,7 @@ class EntityGraph:
         return averages.reshape(len(texts), len(self.senses), len(LINK_MEASURES))
 
     def _measures(self, phrases: list[str]) -> np.ndarray:
-        if len(self._known) > _CACHED_PHRASES:
+        if len(self._known) * (self._nothing.nbytes + _ENTRY_BYTES) > _CACHE_BYTES:
             self._known = {}
         known = self._known
         new = [phrase for phrase in phrases if phrase not in known]
@@ -131,12 +131,12 @@ class _SenseLinks:
         return overlaps
 
 
-@lru_cache(maxsize=128)
-def entity_graph(entity: EntityProfile, wiki: Wiki) -> EntityGraph:
+@cached_on_index(128)
+def entity_graph(wiki: Wiki, entity: EntityProfile) -> EntityGraph:
     return EntityGraph(entity, wiki)
 
 
-@lru_cache(maxsize=100_000)
+@cached_on_index(100_000)
 def phrase_senses(wiki: Wiki, phrase: str) -> tuple[int, ...]:
     page = wiki.page_for_phrase(phrase)
     senses = wiki.senses(phrase)

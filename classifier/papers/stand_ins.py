@@ -4,8 +4,7 @@ A whole Wikipedia has few of those, and redirects its plurals. A small or partia
 one has many.
 """
 
-from functools import lru_cache
-
+from classifier.papers.caching import cached_on_index
 from classifier.papers.chunking import context_phrases, longest_phrases
 from classifier.papers.stop_words import STOP_WORDS
 from classifier.papers.taxonomy import row_of
@@ -18,7 +17,7 @@ def categorised_phrases(text: str, wiki: Wiki) -> list[str]:
     return [each for phrase in longest_phrases(text, wiki) for each in stand_ins(wiki, phrase)]
 
 
-@lru_cache(maxsize=100_000)
+@cached_on_index(100_000)
 def stand_ins(wiki: Wiki, phrase: str) -> tuple[str, ...]:
     """The phrase itself if it has categories; else the titles within it, and singulars."""
     if _has_categories(wiki, phrase):

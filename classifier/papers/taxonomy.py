@@ -1,11 +1,11 @@
 """A category with its subcategories down to depth two: the 2017 paper's RC."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from classifier.papers.caching import cached_on_index
 from classifier.papers.phrase_counts import ones, selector
 from classifier.wikipedia import Wiki
 
@@ -23,7 +23,7 @@ def taxonomies(wiki: Wiki, roots: Sequence[str]) -> csr_array:
     return weights
 
 
-@lru_cache(maxsize=32)
+@cached_on_index(32)
 def depth_weights(wiki: Wiki, roots: tuple[str, ...]) -> csr_array:
     """The transpose of `taxonomies`, kept because every batch of posts needs the same one."""
     return csr_array(taxonomies(wiki, roots).T, dtype=np.float32)

@@ -5,10 +5,10 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
+from classifier.papers.caching import cached_on_index
 from classifier.papers.chunking import WORD, searchable
 from classifier.papers.phrase_counts import rows_by
 from classifier.papers.senses import entity_article, entity_senses
@@ -84,8 +84,8 @@ def fit_scores(posts: Sequence[Post], wikipedia: Wikipedia | None) -> tuple[Prop
     return propagated, features
 
 
-@lru_cache(maxsize=256)
-def concept_terms(entity: EntityProfile, wiki: Wiki) -> dict[str, float]:
+@cached_on_index(256)
+def concept_terms(wiki: Wiki, entity: EntityProfile) -> dict[str, float]:
     """The words of the infobox and the article's proper nouns, each with its specificity."""
     article = entity_article(entity, wiki)
     if article is None:
@@ -125,7 +125,7 @@ def _scores(post: Post, terms: _Terms, propagated: Mapping[str, float]) -> list[
 
 def _terms(post: Post, wikipedia: Wikipedia | None) -> _Terms:
     wiki = wikipedia.for_language(post.language) if wikipedia else None
-    concepts = concept_terms(post.entity, wiki) if wiki else {}
+    concepts = concept_terms(wiki, post.entity) if wiki else {}
     words, lowered = _words(post.text), post.text.lower()
     return _Terms(
         words.union(_HANDLE.findall(lowered)),

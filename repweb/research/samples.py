@@ -3,12 +3,12 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import count
 
 from django.db.models import F, Max, QuerySet
 from django.db.models.expressions import RawSQL
 
+from classifier.papers.caching import cached_on_index
 from classifier.papers.ranking import CategoryRanking
 from classifier.posts import EntityProfile
 from classifier.tasks import DIMENSIONS, Task
@@ -48,7 +48,7 @@ class CategorySample:
 def category_sample(
     selection: MentionFilter,
     entities: Sequence[Entity],
-    wikipedia: Wikipedia | None,
+    wikipedia: Wikipedia,
     basis: str = "",
 ) -> CategorySample:
     """From the analyst's labels once there are enough, unless `basis` says otherwise.
@@ -72,7 +72,7 @@ def category_sample(
             if row["entity_id"] in ids and row["dimension"] in range(len(DIMENSIONS))
         )
     chosen = tuple(sorted(_thinned(mentions, total).values_list("pk", "dimension", "copy_key")))
-    ranking = _ranking(chosen, tuple(entity.profile() for entity in entities), wikipedia)
+    ranking = _ranking(wikipedia, chosen, tuple(entity.profile() for entity in entities))
     return CategorySample(ranking, tuple(row[:2] for row in chosen), basis, total, labelled)
 
 
@@ -93,11 +93,11 @@ def _is_prime(number: int) -> bool:
     return all(number % divisor for divisor in range(2, math.isqrt(number) + 1))
 
 
-@lru_cache(maxsize=16)
+@cached_on_index(16)
 def _ranking(
+    wikipedia: Wikipedia,
     mentions: tuple[tuple[int, int, int], ...],
     entities: tuple[EntityProfile, ...],
-    wikipedia: Wikipedia | None,
 ) -> CategoryRanking:
     """Keyed by each mention's dimension and text key, so a cached ranking is never stale."""
     ids = RawSQL("SELECT unnest(%s::bigint[])", [id_array([row[0] for row in mentions])])

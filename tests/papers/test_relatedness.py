@@ -1,3 +1,5 @@
+import gc
+import weakref
 from collections import Counter
 from math import log
 
@@ -110,3 +112,12 @@ def test_titles_with_categories_stand_in_for_those_without():
     scores = phrase_scores("money laundering penalties", ["Finance", "Law"], wiki)
     assert {score.phrase for score in scores} == {"money", "penalty"}
     assert not phrase_scores("money order", ["Finance"], wiki)
+
+
+def test_caches_do_not_keep_a_replaced_index_alive():
+    wiki = ToyWiki({"iPhone": ["Phones"]})
+    assert relatedness_features([Post(ENTITY, "iPhone")], ["Phones"], wiki).nnz == 3
+    replaced = weakref.ref(wiki)
+    del wiki
+    gc.collect()
+    assert replaced() is None

@@ -85,7 +85,7 @@ class CategoryView:
 
     @property
     def asked_dimension(self) -> str:
-        code = self.asked.values.get("dimension")
+        code = self.asked.values.get("dimension", -1)
         return DIMENSIONS[code] if code in range(len(DIMENSIONS)) else ""
 
     def ranked(self, dimension: str, limit: int) -> list[RankedCategory]:
