@@ -89,7 +89,9 @@ def _apart(times: np.ndarray, weights: np.ndarray, row: int, others: np.ndarray)
     (middle, square), (middles, squares) = times[row], times[others].T
     own, theirs = square - middle**2 + 1, squares - middles**2 + 1
     both = own + theirs
-    overlap = np.sqrt(2 * np.sqrt(own * theirs) / both) * np.exp((middles - middle) ** 2 / -4 / both)
+    overlap = np.sqrt(2 * np.sqrt(own * theirs) / both) * np.exp(
+        (middles - middle) ** 2 / -4 / both
+    )
     evidence = np.minimum(weights[others], weights[row])
     return (1 - overlap) * evidence / (evidence + 2)
 

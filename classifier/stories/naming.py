@@ -26,7 +26,9 @@ SAME_POST = 0.7
 # Handles end a clause too, so that no name is about a private person's account.
 _CLAUSE_END = re.compile(r"[.,:;](?!\d)|[!?¡¿|()\[\]{}\"“”«»…—–]|\s-+\s|@\w+|\bRT\b|\bvia\b")
 # Tags that stand outside the sentence, and a word that was cut short.
-_PACKAGING = re.compile(r"^(?:#\w+\s+)+(?=[A-Z¿¡])|(?:\s#\w+){2,}|#[a-z]*[A-Z]\w*[A-Z]\w*$|\w+(?:\.{3}|…)")
+_PACKAGING = re.compile(
+    r"^(?:#\w+\s+)+(?=[A-Z¿¡])|(?:\s#\w+){2,}|#[a-z]*[A-Z]\w*[A-Z]\w*$|\w+(?:\.{3}|…)"
+)
 _TOKEN = re.compile(r"[$£€]?\w+(?:[.,'’&/-]\w+)*%?|&")
 
 

@@ -61,7 +61,9 @@ class Sketches:
         rows = [np.fromiter(word_buckets(text), np.int32) for text in texts]
         weights = [np.full(len(row), max(len(row), 1) ** -0.5, np.float32) for row in rows]
         days = np.array([moment.timestamp() for moment in moments]) / 86_400
-        return cls(unit_vectors(embeddings), _sparse(rows, weights), np.column_stack([days, days**2]))
+        return cls(
+            unit_vectors(embeddings), _sparse(rows, weights), np.column_stack([days, days**2])
+        )
 
     @classmethod
     def unpack(cls, packed: Sequence[bytes]) -> "Sketches":

@@ -154,13 +154,11 @@ def new_story(days: Days, story_id: int, story: Days) -> Event | None:
         now = _share(days, negative, window)
         if now.part < max(FEWEST_NEGATIVE, STORY_NEGATIVE_SHARE * _share(days, posts, window).part):
             continue
-        if _is_new(now, _share(days, posts, (each for each in days if each < window[0]))):
+        before = _share(days, posts, (each for each in days if each < window[0]))
+        if _is_new(now, before):
             for later in dates:
-                if (
-                    later > day
-                    and _follows(later, window)
-                    and 2 * negative[later] >= FEWEST_NEGATIVE
-                ):
+                goes_on = 2 * negative[later] >= FEWEST_NEGATIVE and _follows(later, window)
+                if later > day and goes_on and _share(days, negative, [later]).exceeds(before):
                     window.append(later)
             dimensions = sum(
                 (story[each].negative for each in window if each in story), Counter[int]()

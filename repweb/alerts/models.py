@@ -62,6 +62,8 @@ class Alert(models.Model):
     @property
     def detail(self) -> str:
         which = {Kind.SPIKE: " and in this dimension", Kind.STORY: " and in this story"}
+        if self.dimension_name == NO_DIMENSION:
+            which[Kind.SPIKE] = " and in no dimension"
         share = f"{self.negative / self.posts:.0%}"
         usual = "" if self.usual is None else f", against {self.usual:.0%} before"
         peak = f" The peak was on {Period(self.peak, self.peak)}." if self.start < self.end else ""

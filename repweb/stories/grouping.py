@@ -21,6 +21,7 @@ from repweb.training.embeddings import embeddings_for
 # The stories that a chunk is compared with. Their fixed number keeps the time a tweet flat.
 LARGEST, JUST_BEFORE, JUST_AFTER, KEPT = 300, 700, 300, 300
 GROWTH_BEFORE_NEW_NAME = 1.5
+MOST_AWAITING_NAMES = 1000
 _GROUPING_FIELDS = ["sketch", "texts", "posts", "last_at", "is_stale"]
 
 
@@ -44,6 +45,9 @@ def advance(entity: Entity) -> int | None:
     stale = entity.stories.filter(is_stale=True)
     # A story without a sketch would be passed over, so those come first.
     if describing.describe(stale.filter(sketch=b""), background):
+        return 0
+    if stale[MOST_AWAITING_NAMES:].exists():
+        describing.describe(stale, background)
         return 0
     if arrivals := _arrivals(entity):
         _group(entity, arrivals, background)
@@ -81,7 +85,9 @@ def _group(entity: Entity, arrivals: list[Arrival], background: Background) -> N
             Tweet.objects.filter(pk__in=[each.tweet_id for each in new]).values_list("pk", "text")
         )
         embeddings = embeddings_for([each.mention_id for each in new])
-        sketches = Sketches.of([texts[each.tweet_id] for each in new], embeddings, [each.at for each in new])
+        sketches = Sketches.of(
+            [texts[each.tweet_id] for each in new], embeddings, [each.at for each in new]
+        )
         changed = _apply(entity, regroup(known, sketches, background), known, new, story_of)
 
     for arrival in arrivals:

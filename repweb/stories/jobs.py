@@ -46,7 +46,7 @@ def _continue(job: Job, entity_ids: list[int]) -> None:
 
 
 @handler(muting.MUTE_JOB)
-def spread_mute(job: Job, entity_id: int, which: dict[str, object]) -> None:
+def spread_mute(job: Job, entity_id: int, **which: object) -> None:
     mentions = muting.affected(entity_id, which)
     job.report(done=0, total=mentions.count())
     for mention_ids in id_chunks(mentions):
@@ -54,4 +54,4 @@ def spread_mute(job: Job, entity_id: int, which: dict[str, object]) -> None:
             Backdrop.objects.select_for_update().filter(entity=entity_id).first()
             muting.apply_mutes(mention_ids)
             job.report(advance=len(mention_ids))
-    Job.objects.filter(pk=job.pk).update(arguments={})  # an author may be erased later
+    Job.objects.filter(pk=job.pk).update(arguments={"entity_id": entity_id})  # drops a name

@@ -75,7 +75,7 @@ def _spread(entity: Entity, muted: bool, user: User | None, **which: object) -> 
     mention_ids = list(affected(entity.pk, which).values_list("pk", flat=True)[: AT_ONCE + 1])
     if len(mention_ids) > AT_ONCE:
         title = f"{'Mute' if muted else 'Unmute'} tweets about {entity.name}"
-        arguments = {"entity_id": entity.pk, "which": which}
+        arguments = {"entity_id": entity.pk, **which}
         return enqueue(MUTE_JOB, arguments, title=title, user=user, serial=MUTE_JOB)
     apply_mutes(mention_ids)
     mutes_applied.send(Entity)

@@ -42,5 +42,10 @@ def forget_mentions(mention_ids: list[int], **_: Any) -> None:
         Backdrop.lock(entity_id)
     stories = Story.objects.filter(pk__in=going.values("story_id"))
     stories.update(sketch=b"", suggested_name="", named_from=None, typical_ids=[], is_stale=True)
-    staying = Mention.objects.filter(story_id=OuterRef("pk")).exclude(pk__in=mention_ids)
-    stories.filter(~Exists(staying)).only("pk").delete()
+    staying = Mention.objects.exclude(pk__in=mention_ids)
+    stories.filter(~Exists(staying.filter(story_id=OuterRef("pk")))).only("pk").delete()
+    # A muted author's name goes with the last of their posts.
+    theirs = {"entity": OuterRef("entity"), "voice": OuterRef("author")}
+    MutedAuthor.objects.filter(
+        Exists(going.filter(**theirs)), ~Exists(staying.filter(**theirs))
+    ).delete()

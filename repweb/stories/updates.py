@@ -1,6 +1,9 @@
 """Knows whether stories are behind the mentions, and asks for the job that catches up."""
 
-from django.db.models import Exists, OuterRef, QuerySet
+from datetime import timedelta
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
 
 from classifier.tasks import RELATED, Task
 from repweb.entities.models import Entity
@@ -11,6 +14,7 @@ from repweb.mentions.models import Mention
 from repweb.stories.models import Story
 
 UPDATE_JOB = "stories.update"
+PAUSE_AFTER_FAILURE = timedelta(hours=1)
 
 
 def ungrouped() -> QuerySet[Mention]:
@@ -30,7 +34,14 @@ def update_later() -> Job | None:
     return None
 
 
-def update_under_way(entity: Entity) -> Job | None:
+def update_for(entity: Entity) -> Job | None:
+    """The job that this entity's stories wait for, if they are behind.
+
+    Only a job that ends well is followed by an update, so this starts one after a cancelled
+    upload. It does not repeat one that has just been cancelled or has failed.
+    """
     if not entities_behind().filter(pk=entity.pk).exists():
         return None
-    return Job.objects.filter(kind=UPDATE_JOB, state__in=Job.OPEN).order_by("pk").first()
+    recent = Q(state__in=Job.OPEN) | Q(finished_at__gt=timezone.now() - PAUSE_AFTER_FAILURE)
+    updates = Job.objects.filter(recent, kind=UPDATE_JOB).exclude(state=Job.State.DONE)
+    return updates.order_by("-finished_at", "pk").first() or update_later()

@@ -21,7 +21,7 @@ from repweb.jobs.models import Job
 from repweb.stories import muting
 from repweb.stories.models import Story
 from repweb.stories.selectors import ORDERS, examples, rank_stories, summaries, top_stories
-from repweb.stories.updates import update_later, update_under_way
+from repweb.stories.updates import update_for
 from repweb.ui.redirects import go_back
 
 PAGE_SIZE = 20
@@ -57,8 +57,6 @@ def entity_stories(request: Request, entity_id: int) -> HttpResponse:
         raise BadRequest(f"order: Use one of {', '.join(ORDERS)}.")
     tallies = rank_stories(scope, order)
     page = Paginator(tallies, PAGE_SIZE).get_page(request.GET.get("page"))
-    if request.user.is_analyst and not update_under_way(scope.entity):
-        update_later()  # a cancelled upload, or a cancelled update, is followed by nothing
     context = {
         "entity": scope.entity,
         "scope": scope,
@@ -71,7 +69,7 @@ def entity_stories(request: Request, entity_id: int) -> HttpResponse:
         "posts_in_stories": sum(tally.posts for tally in tallies),
         "mutes": scope.entity.stories.filter(is_kept=True, muted=True).count()
         + scope.entity.muted_authors.count(),
-        "update": update_under_way(scope.entity),
+        "update": update_for(scope.entity),
     }
     return render(request, "stories/list.html", context)
 
@@ -82,7 +80,7 @@ def top(request: Request, entity_id: int) -> HttpResponse:
     context = {
         "summaries": top_stories(scope, TOP_SHOWN),
         "all_link": scope.page_link("stories:entity"),
-        "update": update_under_way(scope.entity),
+        "update": update_for(scope.entity),
     }
     return render(request, "stories/top.html", context)
 
