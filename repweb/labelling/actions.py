@@ -129,7 +129,9 @@ def undo(user: User | None, action: UUID) -> Action:
         return Action(action, 0, job)
     with transaction.atomic():
         AuditDraw.objects.filter(action=action).update(action=None, answers={})
-        return Action(action, undo_for(user, action, ids))
+        changed = undo_for(user, action, ids)
+    retrain_if_due()
+    return Action(action, changed)
 
 
 @transaction.atomic

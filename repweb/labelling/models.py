@@ -37,6 +37,6 @@ class Rule(models.Model):
         is_by = self.test == self.Test.IS_BY
         return about & (Q(voice=self.pattern) if is_by else matching(self.pattern))
 
-    def parameters(self) -> dict[str, object]:
+    def parameters(self) -> dict[str, str | int]:
         """The filter that selects the same mentions."""
         return {"entity": self.entity_id or "", self.test: self.pattern}

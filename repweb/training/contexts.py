@@ -11,7 +11,7 @@ from classifier.context import SAMPLE_SIZE, entity_context
 from classifier.encoder import encoder_version
 from classifier.wikipedia import Wikipedia
 from repweb.entities.models import Entity
-from repweb.jobs.locks import Lock, holding, transaction_lock
+from repweb.jobs.locks import Lock, held_keys, holding, transaction_lock
 from repweb.jobs.models import Job
 from repweb.mentions.models import DailyCount
 from repweb.training.embeddings import encoder
@@ -33,14 +33,22 @@ def update_contexts(entities: Iterable[Entity], job: Job | None, *, resample: bo
     wikipedia = current_wikipedia()
     tools = f"{encoder_version()} {wikipedia.version}"
     entities = list(entities)
-    outdated = _outdated(entities, tools, resample)
-    for entity_id in outdated:
+    outdated = list(_outdated(entities, tools, resample))
+    if not outdated:
+        return False
+    while outdated:
+        # One that another worker is busy with comes last, so that neither waits.
+        busy = held_keys(Lock.CONTEXT)
+        entity_id = min(outdated, key=busy.__contains__)
+        outdated.remove(entity_id)
         with holding(Lock.CONTEXT, entity_id):
             # Another worker may have done it meanwhile.
             if found := list(Entity.objects.filter(pk=entity_id)):
                 for count in _outdated(found, tools, resample).values():
-                    _update(found[0], count, tools, wikipedia, job)
-    return bool(outdated)
+                    # A count of zero has the sample drawn again once the whole file is stored,
+                    # so that the result does not depend on timing.
+                    _update(found[0], count if resample else 0, tools, wikipedia, job)
+    return True
 
 
 def _outdated(entities: list[Entity], tools: str, resample: bool) -> dict[int, int]:
@@ -85,7 +93,12 @@ def _update(entity: Entity, count: int, tools: str, wikipedia: Wikipedia, job: J
         same_profile = ContextSource.objects.filter(entity=entity, profile=profile).exists()
         if not Entity.objects.filter(pk=entity.pk).update(context=context):
             return
-        source = ContextSource(entity.pk, profile, tools, count, sample.mention_ids)
-        source.save()
+        ContextSource(
+            entity=entity,
+            profile=profile,
+            tools=tools,
+            mention_count=count,
+            sample=sample.mention_ids,
+        ).save()
         if job and not (same_profile and context == bytes(entity.context)):
             rescore_later(job, classified(entity))

@@ -3,6 +3,7 @@ from repweb.errors import UserError
 from repweb.jobs.locks import Lock, holding
 from repweb.jobs.models import Job
 from repweb.jobs.queue import handler
+from repweb.mentions.models import Batch, DailyCount
 from repweb.training import retraining, steps
 from repweb.training.contexts import update_contexts
 from repweb.training.embeddings import forget_unused
@@ -35,7 +36,8 @@ def rescore(job: Job, mention_ids: list[int], counted: bool) -> None:
 @handler(steps.SETTLE)
 def settle(job: Job) -> None:
     """Catches the entities whose context was worked out before all of the file was stored."""
-    update_contexts(Entity.objects.exclude(context=b""), job)
+    added = DailyCount.objects.filter(batch_id__in=Batch.objects.filter(job=job.root_id))
+    update_contexts(Entity.objects.filter(pk__in=added.values("entity_id")), job)
 
 
 @handler("training.retrain")

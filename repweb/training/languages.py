@@ -24,7 +24,7 @@ class Unmeasured(NamedTuple):
 
 
 def language_name(code: str) -> str:
-    return str(LANG_INFO.get(code, {}).get("name", code))
+    return str(LANG_INFO[code].get("name", code)) if code in LANG_INFO else code
 
 
 def unmeasured_languages(selection: MentionFilter) -> Unmeasured | None:

@@ -92,7 +92,7 @@ def _classify(stored: StoredPosts, new: bool, tally: bool) -> bool:
             mentions_classified.send(Mention, mention_ids=announced)
         if tally:
             scored_by = dict(zip(stored.mention_ids, version_ids, strict=True))
-            for pk, count in sorted(Counter(map(scored_by.get, outcome.changed)).items()):
+            for pk, count in sorted(Counter(scored_by[pk] for pk in outcome.changed).items()):
                 ModelVersion.objects.filter(pk=pk).update(changed=F("changed") + count)
     return True
 

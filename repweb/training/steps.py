@@ -1,6 +1,8 @@
 """Cuts scoring into steps of a job."""
 
 from collections.abc import Iterable, Sequence
+from itertools import groupby, islice
+from operator import itemgetter
 
 from django.db.models import Q, QuerySet
 
@@ -13,6 +15,8 @@ from repweb.training.live import live_versions, version_id
 
 CLASSIFY, RESCORE, SETTLE = "training.classify", "training.rescore", "training.settle"
 FIRST_STEP, NEW_STEP, STORED_STEP = 100, 1000, 4000
+# An entity's first step also works out its context, which takes as long as hundreds of tweets.
+ENTITIES_IN_A_STEP = 12
 
 
 def classify_later(job: Job, mention_ids: Sequence[int]) -> None:
@@ -20,15 +24,22 @@ def classify_later(job: Job, mention_ids: Sequence[int]) -> None:
     mentions = Mention.objects.filter(pk__in=id_list(mention_ids))
     # An entity's mentions go together, since each entity in a step has a fixed cost.
     pairs = list(mentions.order_by("entity_id", "pk").values_list("entity_id", "pk"))
-    ids = [pk for _, pk in pairs]
-    if ids and not Job.objects.filter(parent=job.root_id, kind=SETTLE).exists():
+    if pairs and not Job.objects.filter(parent=job.root_id, kind=SETTLE).exists():
         # A small step of one entity, so that results show at once.
-        size = sum(entity_id == pairs[0][0] for entity_id, _ in pairs[:FIRST_STEP])
-        add_step(job, CLASSIFY, {"mention_ids": ids[:size]})
+        pairs = _add_classify_step(job, pairs, FIRST_STEP, 1)
         add_step(job, SETTLE, {}, last=True)
-        ids = ids[size:]
-    for start in range(0, len(ids), NEW_STEP):
-        add_step(job, CLASSIFY, {"mention_ids": ids[start : start + NEW_STEP]})
+    while pairs:
+        pairs = _add_classify_step(job, pairs, NEW_STEP, ENTITIES_IN_A_STEP)
+
+
+def _add_classify_step(
+    job: Job, pairs: list[tuple[int, int]], size: int, entities: int
+) -> list[tuple[int, int]]:
+    """Takes from the front of these (entity, mention) pairs, and returns the rest."""
+    groups = islice(groupby(pairs[:size], key=itemgetter(0)), entities)
+    ids = [pk for _, group in groups for _, pk in group]
+    add_step(job, CLASSIFY, {"mention_ids": ids})
+    return pairs[len(ids) :]
 
 
 def rescore_later(job: Job, mentions: QuerySet[Mention], *, counted: bool = False) -> int:

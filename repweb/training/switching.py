@@ -10,7 +10,7 @@ from repweb.training.models import ModelVersion
 from repweb.training.steps import out_of_date, rescore_later
 
 # How many versions can be gone back to. Older ones keep their figures only.
-KEPT_VERSIONS = 20
+KEPT_VERSIONS = 10
 
 
 def served_entities(is_sample: bool, entity_id: int | None) -> list[Entity]:

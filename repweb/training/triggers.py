@@ -23,7 +23,7 @@ _AFTER_JOB = {
     ERASE_JOB: Trigger.ERASURE,
 }
 # These write many labels, which are learnt once the job has written them all.
-_LABELLING_JOBS = ("imports.batch", "labelling.label")
+_LABELLING_JOBS = ("imports.batch", "labelling.label", "labelling.undo")
 
 
 @receiver(labels_saved)

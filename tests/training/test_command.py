@@ -13,7 +13,7 @@ def test_retrain_from_the_command_line(installation):
     installation.run("import_tweets", posts)
 
     output = installation.run("retrain").stdout
-    assert "Version 1 is live, with 45 labels.\nRe-scored 45 mentions" in output
+    assert "Version 1 is live, with 45 labels. Re-scored 45 tweets" in output
     installation.run("retrain", "--entity", "harbour bank", "--dimension-method", "associativity")
     exported = csv.DictReader(
         io.StringIO(installation.run("export_tweets").stdout.lstrip("\ufeff"))

@@ -5,14 +5,15 @@ from classifier.tasks import Task
 from repweb.entities.changes import save_entity
 from repweb.imports.erasing import erase_tweet
 from repweb.jobs.models import Job
-from repweb.jobs.queue import cancel, enqueue
+from repweb.jobs.queue import add_step, cancel, enqueue
 from repweb.mentions.filters import MentionFilter
-from repweb.mentions.models import Mention, Prediction
+from repweb.mentions.models import Batch, Mention, Prediction
 from repweb.training import scoring
 from repweb.training.embeddings import embeddings_for, encoder
 from repweb.training.languages import unmeasured_languages
 from repweb.training.models import ContextSource, Embedding, ModelVersion
 from repweb.training.posts import stored_posts
+from repweb.training.steps import SETTLE
 from repweb.training.switching import go_live
 from tests.support.factories import make_entity, make_mention
 from tests.training.posts import (
@@ -86,6 +87,20 @@ def test_earlier_mentions_follow_a_context_that_a_later_upload_changes(entity):
     upload(entity, BIRDS)
     assert len(ContextSource.objects.get().sample) == 2 + len(BIRDS)
     assert not np.allclose(confidences(early), before, atol=1e-3)
+    assert np.allclose(confidences(early), fresh_confidences(entity, early), atol=1e-3)
+
+
+def test_predictions_made_while_a_file_was_being_stored_are_brought_up_to_date(entity):
+    early, job = queue_upload(entity, SERVICE[:2])
+    Batch.objects.update(job=job)
+    Job.objects.filter(pk=job.pk).update(state=Job.State.RUNNING)
+    scoring.classify_now(early, job)
+    for text in BIRDS:
+        make_mention(entity, text)
+    Job.objects.filter(pk=job.pk).update(arguments={"mention_ids": []})
+    add_step(job, SETTLE, {}, last=True)
+    finish(job)
+    assert len(ContextSource.objects.get().sample) == 2 + len(BIRDS)
     assert np.allclose(confidences(early), fresh_confidences(entity, early), atol=1e-3)
 
 

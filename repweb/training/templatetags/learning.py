@@ -11,7 +11,7 @@ from repweb.jobs.models import Job
 from repweb.mentions.filters import MentionFilter
 from repweb.mentions.models import Mention
 from repweb.training.languages import WORTH_A_NOTICE, language_name, unmeasured_languages
-from repweb.training.requests import training_jobs
+from repweb.training.requests import outcome_of, training_jobs
 
 register = template.Library()
 register.filter("language_name", language_name)
@@ -68,4 +68,6 @@ def retrain_progress(context: Context) -> dict[str, Any]:
     job = training_jobs().filter(pk=request.session.get("training_job")).first()
     if job and job.state not in Job.OPEN:
         del request.session["training_job"]
-    return {"job": job if request.user.is_analyst else None}
+    if not (job and request.user.is_analyst):
+        return {}
+    return {"job": job, "outcome": "" if job.is_open else outcome_of(job)}

@@ -1,15 +1,12 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.db.models import Sum
-
 from classifier.tasks import DIMENSION_METHODS, FILTER_METHODS
 from repweb.entities.models import Entity
 from repweb.errors import UserError
 from repweb.jobs.waiting import wait_for
 from repweb.runtime.command import DatabaseCommand
-from repweb.training.models import ModelVersion
-from repweb.training.requests import start_retraining
+from repweb.training.requests import outcome_of, start_retraining
 
 
 class Command(DatabaseCommand):
@@ -31,9 +28,4 @@ class Command(DatabaseCommand):
                 raise UserError(f"No entity is named {name!r}.")
         methods = options["filter_method"] or "", options["dimension_method"] or ""
         job = wait_for(start_retraining(None, entity, *methods))
-        self.stdout.write(job.result)
-        if job.total:
-            versions = ModelVersion.objects.filter(job=job)
-            changed = versions.aggregate(changed=Sum("changed"))["changed"]
-            outcome = "" if changed is None else f", of which {changed:,} changed"
-            self.stdout.write(f"Re-scored {job.total:,} mentions{outcome}.")
+        self.stdout.write(outcome_of(job))
