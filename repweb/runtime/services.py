@@ -33,7 +33,7 @@ class Service:
             [sys.executable, "-P", "-m", "repweb.runtime.child", self.name, *self.arguments],
             stdin=subprocess.PIPE,
             pass_fds=self.descriptors,
-            start_new_session=True,
+            process_group=0,
             cwd=settings.DATA_DIR,
             env=os.environ | _absolute_paths(),
         )
