@@ -68,6 +68,9 @@ def test_the_audit_corrects_the_shares_and_measures_the_accuracy(entity, everyth
     html = card.render(Context({"selection": MentionFilter(viewer, everything.parameters)}))
     assert "From 150 tweets drawn at random" in html
     assert "Audit more" not in html
+    assert "Too few" not in html
+    html = card.render(Context({"selection": everything.where(language="fr")}))
+    assert "Too few" in html and "From 150 tweets" in html
 
 
 def test_chosen_labels_are_no_sample(entity, everything):

@@ -34,7 +34,9 @@ def audit_card(context: Context, selection: MentionFilter) -> dict[str, Any]:
     """The model's real accuracy for the filter's entity, and the corrected shares."""
     from repweb.training.accuracy import MIN_AUDITED, audited_accuracy  # slow to import
 
-    report = audited_accuracy(selection)
+    entity_id = selection.values["entity"]
+    filtered = audited_accuracy(selection)
+    report = filtered or audited_accuracy(MentionFilter(selection.user, {"entity": entity_id}))
     shares = report.shares if report else {}
     return {
         "report": report,
@@ -44,7 +46,8 @@ def audit_card(context: Context, selection: MentionFilter) -> dict[str, Any]:
             if report and name in shares
         ],
         "needed": MIN_AUDITED,
-        "entity_id": selection.values["entity"],
+        "unfiltered": not filtered,
+        "entity_id": entity_id,
         "can_audit": selection.user and selection.user.is_analyst and not context.get("auditing"),
     }
 
