@@ -131,7 +131,8 @@ class Run:
         self.ids = find_ids(self.installation.query, entity_id)
 
     def read(self, path: str) -> str:
-        return self.client.get(path, headers={"Authorization": f"Bearer {self.client.token}"}).text
+        send = self.client.post if path.endswith("/next/") else self.client.get
+        return send(path, headers={"Authorization": f"Bearer {self.client.token}"}).text
 
     def reads(self) -> None:
         self.paths = [path.format(**self.ids) for path in READS]

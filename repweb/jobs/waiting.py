@@ -16,6 +16,7 @@ from repweb.jobs.models import Job
 from repweb.jobs.running import default_processes, run_jobs_safely
 
 POLL_SECONDS = 0.1
+IDLE_SECONDS = 0.3
 
 
 def wait_for(job: Job) -> Job:
@@ -53,6 +54,7 @@ _BAR = "{desc}: {percentage:3.0f}% |{bar:20}| {elapsed}{postfix}"
 
 
 def _start(job: Job) -> BaseProcess:
+    queue.handlers()  # imported once, before the fork
     connections.close_all()  # a connection cannot be shared across a fork
     runner = multiprocessing.get_context("fork").Process(target=_run, args=[job, os.getpid()])
     runner.start()
@@ -64,7 +66,7 @@ def _run(job: Job, command_pid: int) -> None:
     threading.Thread(target=_die_with, args=[command_pid], daemon=True).start()
     while True:
         run_jobs_safely(job)
-        time.sleep(POLL_SECONDS)
+        time.sleep(IDLE_SECONDS)
 
 
 def _die_with(command_pid: int) -> None:

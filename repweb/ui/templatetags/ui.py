@@ -4,7 +4,7 @@ from typing import Any
 
 from django import template
 from django.template.context import Context
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.html import format_html, json_script
 
 from repweb.jobs.models import Job
@@ -65,13 +65,9 @@ def nav_link(
     """A link that is marked on its own page, and on the views or whole apps named in `also`."""
     match = context["request"].resolver_match
     here = match and {match.view_name, match.namespace} & {view, *also.split()}
-    try:
-        url = reverse(view, args=args)
-    except NoReverseMatch:  # TEMPORARY
-        return ""
     return format_html(
         '<a href="{}"{}>{}<span>{}</span></a>',
-        url,
+        reverse(view, args=args),
         format_html(' aria-current="{}"', "page") if here else "",
         icon(icon_name) if icon_name else "",
         text,
