@@ -80,12 +80,12 @@ def settings(dimensions: list[Example], replab: list[Example], wikipedia: Wikipe
         return gold, predicted, entities
 
     seven = with_dimension(dimensions)
-    for count, split in product((50, 200, 600), (5, 30)):
+    for count, split in product((50, 200, 600, 2000), (5, 30)):
         with (
-            patch.object(dimension_runs, "PER_DIMENSION", count),
+            patch.object(dimension_runs, "FOREST_PER_DIMENSION", count),
             patch.object(forest, "SMALLEST_SPLIT", split),
         ):
-            gold, predicted, _ = answers("relative-associativity", seven, periods(seven, 4))
+            gold, predicted, _ = answers("relative-associativity", seven, periods(seven, 3))
         scores = classification_scores(confusion(gold, predicted, DIMENSIONS))
         print(
             f"{count} categories a dimension, nodes of {split} or more split: "

@@ -79,7 +79,7 @@ def _table(title: str, by_method: "dict[str, Measured]", parts: list[Table]) -> 
         low, high = measured["intervals"][name]
         score, is_main = measured["scores"][name], name in _WITH_INTERVAL
         interval = f"({low:.3f}-{high:.3f})" if is_main else ""
-        return Cell(f"{score:.3f}", interval, is_main and score == best[name])
+        return Cell(f"{score:.3f}", interval, is_main and round(score, 3) == round(best[name], 3))
 
     rows = [(method, [cell(each, name) for name in names]) for method, each in by_method.items()]
     return Table(title, first["posts"], [_HEADINGS[name] for name in names], rows, parts)

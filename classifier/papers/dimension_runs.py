@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from classifier.papers.dominance import (
-    PER_DIMENSION,
+    FOREST_PER_DIMENSION,
     CategoryChoices,
     dominant_categories,
     with_dimension,
@@ -59,7 +59,7 @@ class DimensionRun:
                 wikipedia,
                 choices,
                 relative=method == "relative-associativity",
-                per_dimension=PER_DIMENSION,
+                per_dimension=FOREST_PER_DIMENSION,
             )
             features = relatedness_features([e.post for e in own], categories, wikipedia)
             codes = np.array([_CLASSES.index(e.labels[Task.DIMENSION]) for e in own])

@@ -13,7 +13,8 @@ from classifier.posts import Example
 from classifier.tasks import DIMENSIONS, Task
 from classifier.wikipedia import Wiki, Wikipedia
 
-PER_DIMENSION = 200
+# The forests have nothing else to read, and do better with more.
+PER_DIMENSION, FOREST_PER_DIMENSION = 200, 600
 # Added to a category's votes in every dimension. Without it a category seen once has
 # entropy 0 and an infinite score.
 SMOOTHING = 0.5

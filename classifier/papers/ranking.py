@@ -19,7 +19,7 @@ from classifier.papers.dominance import (
 from classifier.papers.incidental import incidental_phrases, is_name
 from classifier.papers.phrase_counts import count_phrases, ones, rows_by_wiki, selector
 from classifier.papers.senses import own_names
-from classifier.papers.stand_ins import categorised_phrases
+from classifier.papers.stand_ins import meant_phrases
 from classifier.posts import EntityProfile
 from classifier.tasks import DIMENSIONS
 from classifier.wikipedia import Wikipedia
@@ -169,7 +169,7 @@ class CategoryRanking:
         entries, own, incidental = [np.zeros((2, 0), int)], [], []
         for wiki, positions in rows_by_wiki((row[1] for row in rows), wikipedia):
             matched = count_phrases(
-                (rows[position][0] for position in positions), wiki, categorised_phrases
+                (rows[position][0] for position in positions), wiki, meant_phrases
             )
             pages = matched.pages(wiki)
             titles, memberships = titled_memberships(wiki, pages)

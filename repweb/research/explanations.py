@@ -1,9 +1,15 @@
 """Why a mention was classified as it was, and, apart from that, what Wikipedia sees in it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
+from classifier.papers.chunking import longest_phrases
+from classifier.papers.incidental import is_name
 from classifier.papers.relatedness import PhraseScore, phrase_scores
+from classifier.papers.stand_ins import meant_phrases, stand_ins
+from classifier.posts import Post
 from classifier.reasons import Reason
 from classifier.tasks import CLASSES, DIMENSIONS, UNRELATED, Task
 from classifier.wikipedia import Wiki, Wikipedia
@@ -45,6 +51,7 @@ class Prediction:
 class Match:
     score: PhraseScore
     article: str
+    written: str  # the post's phrase, for which the score's may be a stand-in
     weight: float | None  # in the predicted dimension; None if the model did not use it
     is_slight: bool  # too weak to be among the reasons shown
 
@@ -85,13 +92,10 @@ def explain(mention: Mention) -> Explanation:
         return Explanation(predictions, False, [], [], False)
 
     used = {each.name: each.weight for each in reasons[Task.DIMENSION] if each.kind == "category"}
-    dominant = model.categories or _leading_categories(mention, wikipedia)
+    dominant = {*model.categories, *used, *_leading_categories(mention, wikipedia)}
     shown = {bar.name for bar in _bars(reasons[Task.DIMENSION]) if bar.kind == "category"}
-    matches = [
-        Match(score, wiki.title(score.page), used.get(score.category), score.category not in shown)
-        for score in _best_scores(post.text, {*dominant, *used}, shown, wiki)
-    ]
-    text = marking(post.text, {match.score.phrase for match in matches}, wiki)
+    matches = _matches(post, dominant, used, shown, wiki)
+    text = marking(post.text, {match.written for match in matches}, wiki)
     return Explanation(predictions, True, text, matches, bool(model.categories))
 
 
@@ -111,7 +115,7 @@ def _bars(reasons: Sequence[Reason]) -> list[Bar]:
 
 
 def _leading_categories(mention: Mention, wikipedia: Wikipedia) -> list[str]:
-    """What the entity's Categories page shows, for a model that has none of its own."""
+    """What the entity's Categories page shows, whether or not the model reads them."""
     entity = mention.entity
     ranking = category_sample(MentionFilter(None, WORTH_READING), [entity], wikipedia).ranking
     choices = category_choices(entity.is_sample)
@@ -123,13 +127,36 @@ def _leading_categories(mention: Mention, wikipedia: Wikipedia) -> list[str]:
     ]
 
 
-def _best_scores(
-    text: str, categories: Collection[str], reasons: Collection[str], wiki: Wiki
-) -> list[PhraseScore]:
-    """Each phrase's best taxonomies: those among the reasons shown, then the closest."""
-    scores = phrase_scores(text, sorted(categories), wiki)
-    scores.sort(key=lambda score: score.category not in reasons)
+def _matches(
+    post: Post, categories: set[str], used: dict[str, float], reasons: set[str], wiki: Wiki
+) -> list[Match]:
+    """Each phrase's best taxonomies: those among the reasons shown, then the closest.
+
+    The entity's own name, and stand-ins that are not words of the post, are listed
+    only where they were a reason.
+    """
+    phrases = longest_phrases(post.text, wiki)
+    written = {each: phrase for phrase in phrases for each in stand_ins(wiki, phrase)}
+    scores = phrase_scores(post.text, sorted(categories), wiki)
+    pages = np.array([score.page for score in scores])
+    names = is_name([score.phrase for score in scores], pages, [post.entity], wiki)
+    meant = set(meant_phrases(post.text, wiki))
+    scores = [
+        score
+        for score, is_own in zip(scores, names, strict=True)
+        if score.category in reasons or (score.phrase in meant and not is_own)
+    ]
     by_phrase: dict[str, list[PhraseScore]] = {}
-    for score in scores:
+    for score in sorted(scores, key=lambda score: score.category not in reasons):
         by_phrase.setdefault(score.phrase, []).append(score)
-    return [score for own in by_phrase.values() for score in own[:TAXONOMIES_A_PHRASE]][:ROWS_SHOWN]
+    return [
+        Match(
+            score=score,
+            article=wiki.title(score.page),
+            written=phrase if phrase in phrases else written[phrase],
+            weight=used.get(score.category),
+            is_slight=score.category not in reasons,
+        )
+        for phrase, own in by_phrase.items()
+        for score in own[:TAXONOMIES_A_PHRASE]
+    ][:ROWS_SHOWN]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from classifier.papers.chunking import chunk
-from classifier.papers.stand_ins import stand_ins
+from classifier.papers.stand_ins import meanings
 from classifier.wikipedia import Wiki
 
 
@@ -15,10 +15,10 @@ class Piece:
 
 
 def marking(text: str, marked: set[str], wiki: Wiki) -> list[Piece]:
-    """A phrase is marked if it, or what stands in for it, is among `marked`."""
+    """A phrase is marked if it, or a word of it that stands in for it, is among `marked`."""
     pieces, done = [], 0
     for phrase in chunk(text, wiki):
-        is_marked = not marked.isdisjoint(stand_ins(wiki, phrase.text))
+        is_marked = not marked.isdisjoint((phrase.text, *meanings(wiki, phrase.text)))
         pieces.append(Piece(text[done : phrase.start]))
         pieces.append(Piece(text[phrase.start : phrase.end], wiki.title(phrase.page), is_marked))
         done = phrase.end

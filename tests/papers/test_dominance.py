@@ -101,3 +101,9 @@ def test_pins_lead_and_bans_make_way():
 @pytest.mark.parametrize(("rows", "wiki"), [([], WIKI), (ROWS, None), ([("", "", "")], WIKI)])
 def test_nothing_to_rank(rows, wiki):
     assert not any(rank_categories(rows, wiki).values())
+
+
+def test_a_word_inside_a_proper_name_is_not_what_a_tweet_is_about():
+    wiki = ToyWiki({"Crystal Palace": [], "Crystal": ["Minerals"], "Crystal ball": []})
+    rows = [("Crystal Palace", "en", "Citizenship"), ("crystal ball", "en", "Citizenship")]
+    assert CategoryRanking(rows, wiki).rows_of("Minerals", "Citizenship") == [1]

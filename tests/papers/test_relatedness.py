@@ -114,6 +114,15 @@ def test_titles_with_categories_stand_in_for_those_without():
     assert not phrase_scores("money order", ["Finance"], wiki)
 
 
+def test_failing_those_another_sense_or_the_definition_stands_in():
+    wiki = ToyWiki(
+        {"Fine": [], "Fine (penalty)": ["Law"], "Euribor": [], "Interest": ["Finance"]},
+        abstracts={"Euribor": "Euribor is a rate of interest."},
+    )
+    scores = phrase_scores("a fine over Euribor", ["Finance", "Law"], wiki)
+    assert {score.phrase for score in scores} == {"fine (penalty)", "interest"}
+
+
 def test_caches_do_not_keep_a_replaced_index_alive():
     wiki = ToyWiki({"iPhone": ["Phones"]})
     assert relatedness_features([Post(ENTITY, "iPhone")], ["Phones"], wiki).nnz == 3

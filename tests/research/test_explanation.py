@@ -39,13 +39,12 @@ def test_a_forests_reason_comes_with_its_path(entity, mentions, explain, monkeyp
     monkeypatch.setattr("repweb.research.explanations.live_model", lambda entity: model)
 
     explanation = explain(make_mention(entity, "bribery")).context["explanation"]
-    [match] = explanation.matches
+    match = next(each for each in explanation.matches if each.weight is not None)
     assert match.score.path == ["Corruption", "Crimes <b>&"]
     assert match.score.depth_significance == 0.5
     dimension = explanation.predictions[1]
     assert dimension.method == "associativity"
     assert {bar.kind for bar in dimension.bars} == {"category"}
-    assert match.weight is not None
 
 
 def test_an_analysts_verdict_is_said_to_overrule(mentions, analyst, explain):

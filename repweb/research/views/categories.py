@@ -237,6 +237,7 @@ def _bar_figure(view: CategoryView, bars: list[tuple[str, RankedCategory]]) -> d
                 {
                     "type": "bar",
                     "orientation": "h",
+                    "width": 0.65,
                     "name": dimension,
                     "y": list(own),
                     "x": [each.tweets for each in own.values()],
@@ -255,5 +256,5 @@ def _bar_figure(view: CategoryView, bars: list[tuple[str, RankedCategory]]) -> d
         "showgrid": False,
         "zeroline": False,
     }
-    layout = {"yaxis": yaxis, "barmode": "overlay", "bargap": 0.35, "showlegend": True}
+    layout = {"yaxis": yaxis, "barmode": "overlay", "showlegend": True}
     return {"data": traces, "layout": layout}

@@ -4,7 +4,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from classifier.evaluation.tables import tables
-from classifier.papers.dominance import PER_DIMENSION, SMOOTHING
+from classifier.papers.dominance import FOREST_PER_DIMENSION, PER_DIMENSION, SMOOTHING
 from classifier.papers.link_graph import MAX_SENSES
 from classifier.papers.ranking import MIN_LIFT
 from repweb.accounts.access import Request, allow
@@ -18,6 +18,7 @@ from repweb.research.jobs import COMPARE, FEWEST_LABELS, FOLDS, MOST_LABELS
 def index(request: Request) -> HttpResponse:
     settings = {
         "per_dimension": PER_DIMENSION,
+        "forest_per_dimension": FOREST_PER_DIMENSION,
         "smoothing": SMOOTHING,
         "max_senses": MAX_SENSES,
         "min_lift": MIN_LIFT,
