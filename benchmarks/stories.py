@@ -51,15 +51,6 @@ class Case:
         return Sketches.of([post.text for post in self.posts], self.embeddings, moments)
 
 
-@dataclass
-class Story:
-    sketch: bytes
-    texts: int
-    keys: list[int]
-    is_kept: bool = False
-    muted: bool = False
-
-
 def read_cases(data: str, encoder: Encoder) -> list[Case]:
     profiles = read_entities(SHARED / "replab" / "entities.csv")
     entities = defaultdict(list)
@@ -83,20 +74,23 @@ def by_meaning(case: Case, daily: bool = False) -> np.ndarray:
     keys = [copy_key(post.text) for post in case.posts]
     firsts = sorted({key: row for row, key in reversed(list(enumerate(keys)))}.values())
     sketches = case.sketches()
-    stories: list[Story] = []
+    stories: list[tuple[grouping.Known, list[int]]] = []  # with the keys of their texts
     for _, upload in groupby(firsts, lambda row: daily and case.rows[row]["created_at"][:10]):
         waiting = list(upload)
         for start in range(0, len(waiting), grouping.CHUNK_POSTS):
             rows = waiting[start : start + grouping.CHUNK_POSTS]
             texts = sketches[np.array(rows)]
-            members = [*(story.keys for story in stories), *([keys[row]] for row in rows)]
-            groups = grouping.regroup(stories, texts, background)
+            members = [*(held for _, held in stories), *([keys[row]] for row in rows)]
+            groups = grouping.regroup([known for known, _ in stories], texts, background)
             changed = {row for group in groups for row in group.rows}
             stories = [story for row, story in enumerate(stories) if row not in changed] + [
-                Story(group.sketch, group.texts, [k for row in group.rows for k in members[row]])
+                (
+                    grouping.Known(group.sketch, group.texts),
+                    [k for row in group.rows for k in members[row]],
+                )
                 for group in groups
             ]
-    story_of = {key: number for number, story in enumerate(stories) for key in story.keys}
+    story_of = {key: number for number, (_, held) in enumerate(stories) for key in held}
     return np.array([story_of[key] for key in keys])
 
 

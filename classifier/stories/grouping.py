@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Protocol
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from classifier.stories.sketches import Background, Sketches
 # Chosen on RepLab's training set; see benchmarks/stories.py.
 SIMILAR_ENOUGH = 0.265
 TIME_PENALTY = 0.75
+# A muted story must catch its subject whenever that returns, but hiding a post wrongly is worse.
+MUTED_PENALTY = 0.2
 CHUNK_POSTS = 1500
 # Beyond this a story keeps its identity: people have seen it, and it is costly to move.
 SETTLED_TEXTS = 100
@@ -29,13 +31,13 @@ class Standing(IntEnum):
 _TOO_FIRM = 5
 
 
-class Known(Protocol):
+class Known(NamedTuple):
     """A story so far."""
 
     sketch: bytes
     texts: int  # distinct ones
-    is_kept: bool  # never becomes part of another
-    muted: bool
+    is_kept: bool = False  # never becomes part of another
+    muted: bool = False
 
 
 def agglomerate(
@@ -50,7 +52,7 @@ def agglomerate(
     leaders, weights, times = np.arange(size), weights.astype(float), times.copy()
     scales = np.maximum(products.diagonal(), 1e-9) ** -0.5  # 0 once a row has joined another
     allowed = {standing: standings + standing < _TOO_FIRM for standing in Standing}
-    timeless = standings == Standing.MUTED  # it has to catch its subject whenever that returns
+    muted = standings == Standing.MUTED
     # Never below a row's best match among older groups, so the largest is the next to check.
     best = np.full(size, np.inf)
 
@@ -62,7 +64,8 @@ def agglomerate(
             best[row] = 0
             continue
         penalties = TIME_PENALTY * _apart(times, weights, row, near)
-        likeness = cosines[near] * (1 - penalties * ~(timeless[near] | timeless[row]))
+        penalties[muted[near] | muted[row]] = MUTED_PENALTY
+        likeness = cosines[near] * (1 - penalties)
         if likeness.max() < best[row]:
             best[row] = likeness.max()
             continue

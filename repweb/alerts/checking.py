@@ -121,7 +121,7 @@ def _record(entity: Entity, events: list[Event]) -> list[Alert]:
         alert.start, alert.end, alert.is_withdrawn = event.period.start, event.period.end, False
         alerts.append(alert)
     Alert.objects.filter(pk__in=[alert.pk for alert in unmatched]).update(is_withdrawn=True)
-    Story.objects.filter(pk__in=[event.story_id for event in events]).update(is_kept=True)
+    Story.objects.filter(pk__in=[e.story_id for e in events if e.story_id]).update(is_kept=True)
     return alerts
 
 

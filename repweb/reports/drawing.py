@@ -42,8 +42,8 @@ def draw_course(series: Series) -> Drawing | None:
         ):
             if weight:
                 y -= weight * scale
-                sizes = (x + 0.12 * slot, y, 0.76 * slot, weight * scale)
-                bars.append((*(round(size, 1) for size in sizes), COLOURS[polarity]))
+                left, width = round(x + 0.12 * slot, 1), round(0.76 * slot, 1)
+                bars.append((left, round(y, 1), width, round(weight * scale, 1), COLOURS[polarity]))
         if point.score.net is None or not point.covered:
             is_broken = True
             continue

@@ -8,7 +8,7 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from classifier.encoder import encoder_version
-from classifier.stories.grouping import CHUNK_POSTS, Group, regroup
+from classifier.stories.grouping import CHUNK_POSTS, Group, Known, regroup
 from classifier.stories.sketches import Background, Sketches
 from repweb.entities.models import Entity
 from repweb.mentions.models import Mention, Tweet
@@ -88,7 +88,8 @@ def _group(entity: Entity, arrivals: list[Arrival], background: Background) -> N
         sketches = Sketches.of(
             [texts[each.tweet_id] for each in new], embeddings, [each.at for each in new]
         )
-        changed = _apply(entity, regroup(known, sketches, background), known, new, story_of)
+        so_far = [Known(bytes(s.sketch), s.texts, s.is_kept, s.muted) for s in known]
+        changed = _apply(entity, regroup(so_far, sketches, background), known, new, story_of)
 
     for arrival in arrivals:
         story = story_of[arrival.copy_key]
@@ -171,7 +172,7 @@ def _move(merged: dict[int, Story]) -> None:
     """Empties small stories into those that they have turned out to be part of."""
     if merged:
         moving = dict(Mention.objects.filter(story_id__in=merged).values_list("pk", "story_id"))
-        _assign(list(moving), [merged[story_id].pk for story_id in moving.values()])
+        _assign(list(moving), [merged[story_id or 0].pk for story_id in moving.values()])
         Story.objects.filter(pk__in=merged).only("pk").delete()
 
 

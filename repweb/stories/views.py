@@ -61,7 +61,7 @@ def entity_stories(request: Request, entity_id: int) -> HttpResponse:
         "entity": scope.entity,
         "scope": scope,
         "page": page,
-        "summaries": summaries(scope, page.object_list),
+        "summaries": summaries(scope, list(page)),
         "order": order,
         "orders": {name: scope.page_link("stories:entity", order=name) for name in ORDERS},
         "all_dates_link": scope.page_link("stories:entity", **NO_DATES | {"dates": "all"}),
@@ -157,8 +157,10 @@ def muted(request: Request, entity_id: int) -> HttpResponse:
 def rename(request: Request, story_id: int) -> HttpResponse:
     story, form = _story(request, story_id), NameForm(request.POST)
     if form.is_valid():
+        name = " ".join(form.cleaned_data["name"].split())
         try:
-            muting.change_story(story, name=" ".join(form.cleaned_data["name"].split()))
+            # The suggestion is a post's words, and must go if that post is erased.
+            muting.change_story(story, name="" if name == story.suggested_name else name)
         except UserError as error:
             messages.error(request, str(error))
     else:
