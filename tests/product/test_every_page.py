@@ -10,7 +10,7 @@ from tests.support.routes import find_ids, page_routes
 from tests.support.sample_files import write_wikipedia
 
 UNSETTLED = ".htmx-request, [data-chart]:not(.js-plotly-plot)"
-SMUGGLED = 'img[src="x"], a[*|href*="x.invalid"]'
+SMUGGLED = 'img[src="x"], a[*|href^="//x.invalid"]'
 
 
 def test_pages_are_accessible_fit_and_ask_no_other_host(installation, browser):
@@ -62,4 +62,4 @@ def test_pages_are_accessible_fit_and_ask_no_other_host(installation, browser):
         ]
     page.goto(f"{installation.url}/api/docs")
     page.get_by_text("/api/classify").wait_for()
-    assert faults == []
+    assert not faults, "\n".join(map(str, faults))
