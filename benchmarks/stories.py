@@ -131,9 +131,9 @@ def _by_meaning_at(case: Case, threshold: float) -> np.ndarray:
 
 
 METHODS: dict[str, tuple[Callable[[Case, float], np.ndarray], float]] = {
-    "Word overlap (Jaccard), single link": (by_jaccard, 0.3),
-    "Word overlap (TF-IDF), average link": (by_tf_idf, 0.08),
-    "Word overlap (TF-IDF), centroids": (by_tf_idf_centroids, 0.17),
+    "Word overlap (Jaccard), single link": (by_jaccard, 0.23),
+    "Word overlap (TF-IDF), average link": (by_tf_idf, 0.1),
+    "Word overlap (TF-IDF), centroids": (by_tf_idf_centroids, 0.125),
     "RepWeb, one upload": (_by_meaning_at, grouping.SIMILAR_ENOUGH),
 }
 
