@@ -67,7 +67,9 @@ def _svm(
         return np.array(list(counts)), np.ones((unknown.shape[0], 1))
     used = np.unique(known.indices)
     weights = "balanced" if task == Task.RELEVANCE else None
-    svm = LinearSVC(class_weight=weights, random_state=0).fit(known[:, used], codes)
+    svm = LinearSVC(class_weight=weights, max_iter=10_000, random_state=0).fit(
+        known[:, used], codes
+    )
     margins = svm.decision_function(unknown[:, used])
     return svm.classes_, np.column_stack([-margins, margins]) if margins.ndim == 1 else margins
 
