@@ -12,6 +12,7 @@ from repweb.dashboards.coverage import batch_coverage
 from repweb.exports.views import attachment, for_excel
 from repweb.imports.models import Problem, Upload
 from repweb.imports.reports import problem_rows
+from repweb.mentions.filters import MentionFilter
 from repweb.mentions.models import Batch
 
 SHOWN_PROBLEMS = 10
@@ -29,6 +30,7 @@ def batch(request: Request, batch_id: int) -> HttpResponse:
     context = {
         "upload": upload,
         "batch": upload.batch,
+        "selection": MentionFilter(request.user, {"batch": batch_id}),
         "job": upload.batch.job,
         "coverage": [(span, added.get(span.entity_id)) for span in spans],
         "problems": [
