@@ -86,7 +86,7 @@ def _delete(mentions: QuerySet[Mention]) -> None:
     tweets.filter(mentions=None).only("pk").delete()
 
 
-def _drain(job: Job, mentions: QuerySet[Mention], batch_id: int | None = None) -> None:
+def erase_mentions(job: Job, mentions: QuerySet[Mention], batch_id: int | None = None) -> None:
     job.report(done=0, total=mentions.count())
     for mention_ids in id_chunks(mentions):
         with transaction.atomic():
@@ -113,7 +113,7 @@ def _mistaken_entities(batch_id: int) -> QuerySet[Entity]:
 
 def _delete_batch(job: Job, batch_id: int) -> None:
     mentions = Mention.objects.filter(batch=batch_id)
-    _drain(job, mentions, batch_id)
+    erase_mentions(job, mentions, batch_id)
     with transaction.atomic():
         lock_tweets()
         _remove(mentions, batch_id)  # any that were being stored when it was cancelled
@@ -137,12 +137,12 @@ def run_erasure(
         mentions = mentions_by(author)
         Problem.objects.filter(content__in=mentions.values("tweet__text")).update(content="")
         _blank_problems(rf"(^|\W){re.escape(author)}(\W|$)")
-        _drain(job, mentions)
+        erase_mentions(job, mentions)
         Job.objects.filter(pk=job.pk).update(arguments={})  # the name goes too
     elif tweet := Tweet.objects.filter(pk=tweet_pk).first():
         long_id = [tweet.tweet_id] if len(tweet.tweet_id) > 9 else []
         _blank_problems("|".join(map(re.escape, [tweet.text[:200], *long_id])))
-        _drain(job, tweet.mentions.all())
+        erase_mentions(job, tweet.mentions.all())
 
 
 def _erase_entity(job: Job, entity: Entity) -> None:
@@ -151,7 +151,7 @@ def _erase_entity(job: Job, entity: Entity) -> None:
     for batch in own_batches.select_related("job"):
         if batch.job:
             queue.cancel(batch.job)
-    _drain(job, entity.mentions.all())
+    erase_mentions(job, entity.mentions.all())
     with transaction.atomic():
         lock_tweets()
         _delete(entity.mentions.all())
