@@ -23,6 +23,8 @@ _handlers: dict[str, Handler] = {}
 job_finished = Signal()
 # Sent after each handler returns, outside any transaction, for housekeeping.
 handler_returned = Signal()
+# Sent on a thread of each new worker process, to load what its first job would wait for.
+process_started = Signal()
 
 
 def handler(kind: str) -> Callable[[Handler], Handler]:

@@ -48,9 +48,14 @@ def watch_jobs(processes: int) -> None:
 
 def run(processes: int) -> None:
     django.setup()
-    from repweb.jobs.queue import handlers
+    from repweb.jobs.queue import handlers, process_started
 
     handlers()  # imported before the fork, so that the processes share the code
+
+    @signals.worker_process_init.connect(weak=False)
+    def warm_up(**_: object) -> None:
+        # On a thread, since Celery gives a new process only four seconds to start.
+        threading.Thread(target=process_started.send, args=[None], daemon=True).start()
 
     @signals.worker_ready.connect(weak=False)
     def start_watching(**_: object) -> None:

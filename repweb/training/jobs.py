@@ -1,16 +1,27 @@
+from contextlib import suppress
+from typing import Any
+
+from django.dispatch import receiver
+
 from repweb.entities.models import Entity
 from repweb.errors import UserError
 from repweb.jobs.locks import Lock, holding
 from repweb.jobs.models import Job
-from repweb.jobs.queue import handler
+from repweb.jobs.queue import handler, process_started
 from repweb.mentions.models import Batch, DailyCount
 from repweb.training import retraining, steps
 from repweb.training.contexts import update_contexts
-from repweb.training.embeddings import forget_unused
+from repweb.training.embeddings import encoder, forget_unused
 from repweb.training.live import UnreadableVersion, model_of
 from repweb.training.models import ModelVersion, Trigger
 from repweb.training.scoring import classify_now
 from repweb.training.switching import go_live
+
+
+@receiver(process_started)
+def load_encoder(**_: Any) -> None:
+    with suppress(UserError):  # the first job that needs it reports the cause
+        encoder()
 
 
 def _score(job: Job, mention_ids: list[int], *, new: bool, tally: bool) -> None:
