@@ -24,8 +24,8 @@ from benchmarks.product_measures import in_background, p95, seconds, slowly_unti
 from benchmarks.product_posts import BIG_ENTITY, SHARED, replab, write_dev, write_recombined
 from classifier.tasks import CLASSES, Task
 from tests.support.client import Administrator
+from tests.support.ids import find_ids
 from tests.support.installation import Installation
-from tests.support.routes import find_ids
 
 REPEATS, ANALYSTS, THINKING_SECONDS = 20, 20, 3
 READS = (

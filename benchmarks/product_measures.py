@@ -16,7 +16,7 @@ from tests.support.installation import Installation, wait_until
 
 OPEN_JOBS = "SELECT FROM jobs_job WHERE state IN ('queued', 'running', 'waiting') LIMIT 1"
 _LAZY_PANEL = re.compile(r'hx-get="([^"]+)"[^>]*hx-trigger="(?:load|revealed|intersect)')
-_FORM_FIELD = re.compile(r'name="(about|entity_name)" value="([^"]*)"(?: checked| list)')
+_CHOSEN = re.compile(r'<select name="(\w+)"(?:(?!</select>).)*?value="([^"]*)" selected', re.DOTALL)
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -76,9 +76,9 @@ def upload_by_page(client: Administrator, path: Path) -> tuple[float, dict]:
     with path.open("rb") as file:
         preview = client.post("/upload/", files={"files": file})
     pressed = time.perf_counter()
-    fields = {name: unescape(value) for name, value in _FORM_FIELD.findall(preview.text)}
+    fields = {name: unescape(value) for name, value in _CHOSEN.findall(preview.text)}
     address = preview.url.removeprefix(client.installation.url)
-    started = client.post(address, fields | {"start": ""}, allow_redirects=False)
+    started = client.post(address, fields | {"about": "column", "start": ""}, allow_redirects=False)
     return pressed, client.api(started.headers["Location"].rstrip("/"))["job"]
 
 

@@ -5,8 +5,9 @@ from playwright.sync_api import expect
 
 from tests.support.client import Administrator
 from tests.support.hostile import FILE_NAME, GRANTED, hostile_posts
+from tests.support.ids import find_ids
 from tests.support.installation import wait_until
-from tests.support.routes import find_ids, page_routes
+from tests.support.routes import page_routes
 from tests.support.sample_files import write_wikipedia
 
 UNSETTLED = ".htmx-request, [data-chart]:not(.js-plotly-plot)"

@@ -18,7 +18,8 @@ from repweb.labelling.models import Rule
 from repweb.training.requests import start_retraining
 from repweb.wikipedia.index import quick_loader
 from tests.support.hostile import FILE_NAME, GRANTED, HIDDEN, hostile_graph, hostile_posts
-from tests.support.routes import ENTITY_IDS, api_routes, find_ids, page_routes
+from tests.support.ids import ENTITY_IDS, find_ids
+from tests.support.routes import api_routes, page_routes
 
 PUBLIC = {"accounts:setup", "accounts:sign_in", "accounts:set_password", "None:health"}
 ROUTES = page_routes() + api_routes()
