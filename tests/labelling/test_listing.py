@@ -122,3 +122,15 @@ def test_more_like_this_reaches_far_back_in_a_large_entity(entity, monkeypatch):
         make_mention(entity, f"Goal number {number} in the cup final")
     new = make_mention(entity, "More redundancies announced by the bank")
     assert similar_mentions(new)[0][0] == old
+
+
+def test_a_search_with_very_many_matches_is_counted_on_request(
+    entity, analyst, client_for, monkeypatch
+):
+    monkeypatch.setattr("repweb.labelling.views.tweets.COUNTED_AT_ONCE", 31)
+    for number in range(33):
+        make_mention(entity, f"Fees again {number}")
+    client = client_for(analyst)
+    assert "More than 31 tweets" in client.get("/tweets/?q=fees").text
+    assert "Label all 33" in client.get("/tweets/?q=fees&count=all").text
+    assert "33 tweets" in client.get("/tweets/?language=en").text

@@ -18,6 +18,8 @@ from repweb.mentions.filters import MentionFilter
 from repweb.mentions.models import Label, Mention
 from repweb.training.label_history import standing_labels
 
+COUNTED_AT_ONCE = 10_000
+
 
 def get_mention(request: Request, mention_id: int) -> Mention:
     mentions = MentionFilter(request.user, {}).mentions().defer("entity__context")
@@ -45,10 +47,19 @@ def tweets(request: Request, entity_id: int | None = None) -> HttpResponse:
     if request.htmx and "after" in request.GET:
         return render(request, "labelling/rows.html", context)
     whole = not page.next and "after" not in request.GET
+    # Counting every match of a very common word would take longer than the rest of the page.
+    is_capped = not (whole or selection.is_counted() or request.GET.get("count") == "all")
+    if whole:
+        total = sum(row.copies for row in page.rows)
+    else:
+        total = (
+            selection.mentions()[: COUNTED_AT_ONCE + 1].count() if is_capped else selection.total()
+        )
     context |= {
         "base": "entities/base.html" if entity else "base.html",
         "selection": selection,
-        "total": sum(row.copies for row in page.rows) if whole else selection.total(),
+        "total": total,
+        "more_than": COUNTED_AT_ONCE if is_capped and total > COUNTED_AT_ONCE else None,
         "bar": filter_bar(request.user, selection, entity),
         "bulk": BulkForm(),
         "outcome": last_outcome(request),
