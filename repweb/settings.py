@@ -3,6 +3,7 @@
 import os
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 import dj_database_url
@@ -107,8 +108,8 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS = [_assets / "static", ("plotly", Path(_plotly.origin).parent / "package_data")]
 WHITENOISE_USE_FINDERS = True
 
-DATABASES = {
-    "default": dj_database_url.parse(DATABASE_URL)
+_database: Any = (
+    dj_database_url.parse(DATABASE_URL)
     if DATABASE_URL
     else {
         "ENGINE": "django.db.backends.postgresql",
@@ -117,10 +118,10 @@ DATABASES = {
         "USER": "repweb",
         "NAME": "postgres",
     }
-}
-DATABASES["default"].update(CONN_MAX_AGE=None, CONN_HEALTH_CHECKS=True)
+)
 # Compiling a query takes longer than any page's query runs.
-DATABASES["default"].setdefault("OPTIONS", {}).setdefault("options", "-c jit=off")  # type: ignore[union-attr]
+_database.setdefault("OPTIONS", {}).setdefault("options", "-c jit=off")
+DATABASES = {"default": _database | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 # Files, so that pages work while the broker is down. Each web server has its own.
 CACHES = {

@@ -20,6 +20,8 @@ APPS_WITH_ROUTES = (
     "wikipedia",
 )
 
-urlpatterns = [path("", include(f"repweb.{app}.urls")) for app in APPS_WITH_ROUTES]
-urlpatterns += [path("health", health, name="health")]
+urlpatterns = [
+    path("health", health, name="health"),
+    *(path("", include(f"repweb.{app}.urls")) for app in APPS_WITH_ROUTES),
+]
 handler400 = bad_request

@@ -32,7 +32,7 @@ def list_tweets(
     request: Request,
     filters: Query[schemas.Filter],
     after: str = "",
-    limit: int = Query(100, ge=1, le=MAX_PAGE),  # type: ignore[type-arg]
+    limit: int = Query(100, ge=1, le=MAX_PAGE),
 ) -> dict[str, Any]:
     """One item for each mention of an entity, newest first. Unrelated ones are included."""
     selection = MentionFilter(request.user, filters.dict())

@@ -50,7 +50,7 @@ def save_labels(
                 "code": code,
                 "origin": str(origin),
                 "action": action or uuid4(),
-                "user": user and user.pk,
+                "user": user.pk if user else None,
             },
         )
         count = cursor.rowcount

@@ -18,7 +18,7 @@ def migrate() -> None:
     with holding(Lock.MIGRATION):
         executor = MigrationExecutor(connection)
         loader = executor.loader
-        if False and loader.applied_migrations.keys() - loader.disk_migrations.keys():  # TEMPORARY
+        if loader.applied_migrations.keys() - loader.disk_migrations.keys():
             raise UserError("A newer release of RepWeb wrote this database. Upgrade to open it.")
         if not executor.migration_plan(loader.graph.leaf_nodes()):
             return

@@ -57,3 +57,15 @@ def test_every_model_change_has_its_migration():
     from django.core.management import call_command
 
     call_command("makemigrations", check=True, dry_run=True, verbosity=0)
+
+
+def test_an_upgrade_backs_up_first_and_a_downgrade_is_refused(installation):
+    installation.up("--workers", 0)
+    installation.run("migrate", "sessions", "zero")
+    installation.run("export_tweets")
+    assert [path.stat().st_size > 0 for path in installation.data_dir.glob("backups/*")] == [True]
+    installation.query(
+        "INSERT INTO django_migrations (app, name, applied) VALUES ('jobs', 'later', now()); "
+        "COMMIT; SELECT"
+    )
+    assert "A newer release" in installation.run("export_tweets", check=False).stderr
