@@ -15,11 +15,11 @@ from classifier.tasks import Task
 SPREADS: dict[Task, dict[str, dict[str, float]]] = {
     Task.RELEVANCE: {
         "entity": {
-            "bias": 0.7,
+            "bias": 0.3,
             "meaning": 2,
             "words": 4,
             "sources": 0.8,
-            "signs": 0.5,
+            "signs": 1.2,
             "graph": 0.2,
         },
     },
@@ -35,7 +35,7 @@ SPREADS: dict[Task, dict[str, dict[str, float]]] = {
     },
 }
 # Rare classes weigh (1 / their share) to this power: they are what an analyst is looking for.
-BALANCE = {Task.RELEVANCE: 0.5, Task.DIMENSION: 0.0, Task.POLARITY: 0.25}
+BALANCE = {Task.RELEVANCE: 1.0, Task.DIMENSION: 0.0, Task.POLARITY: 0.25}
 # Sparse weights below this share of their spread change nothing, and are most of the bytes.
 NEGLIGIBLE = 0.004
 

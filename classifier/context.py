@@ -12,7 +12,15 @@ from functools import lru_cache
 
 import numpy as np
 
-from classifier.encoder import WIDTH, Encoder, encoder_version, normalized, unit_vectors
+from classifier.encoder import (
+    WIDTH,
+    Encoder,
+    apart_from,
+    chatter,
+    encoder_version,
+    normalized,
+    unit_vectors,
+)
 from classifier.naming import SIGNS, NameReader, usual_name
 from classifier.packing import pack, unpack
 from classifier.papers.phrase_counts import rows_by
@@ -22,19 +30,10 @@ from classifier.wikipedia import Wikipedia
 
 SAMPLE_SIZE = 400
 MAX_RIVALS = 12
+SAME_BUSINESS = 0.4
 # How much is known of the entity. The starter has relevance weights for each.
 DESCRIBED, DOMAIN_ONLY, NAME_ONLY, NO_CONTEXT = KNOWLEDGE = ("described", "domain", "name", "none")
 
-# What any name may also stand for, whatever Wikipedia is loaded.
-COMMON_RIVALS = (
-    "{} is a person, a friend of mine",
-    "{} is a town, a street, a beach or a county",
-    "{} is a song, a film or a TV show",
-    "{} is an animal, a dog or a cat",
-    "{} is a sports team or a player who won the game",
-    "{} is a school or a church",
-    "{} is a character in a story or a video game",
-)
 COMMERCE = "{}: the company, its brand, products, prices, customers and sales"
 LIKENESSES = (
     "likeness to the bare name",
@@ -45,8 +44,21 @@ LIKENESSES = (
     "likeness to the posts that fit its description",
     "likeness to the posts that name it clearly",
     "likeness to another sense of the name",
+    "likeness to the description, the name aside",
+    "likeness to its line of business, the name aside",
+    "small talk that bears on no reputation",
 )
+# The first likenesses are each to one vector. The vectors after those are the other senses.
+_PROBES = 7
 POST_CUES = (*SIGNS, *LIKENESSES)
+# A sample that fits the description better than this says no more about its other posts.
+CEILINGS = {
+    "words of the description": 0.29,
+    "likeness to the entity's description": 0.41,
+    "likeness to its line of business": 0.27,
+    "likeness to the description, the name aside": 0.12,
+    "likeness to its line of business, the name aside": 0.08,
+}
 NAME_CUES = (
     "the name is a common word",
     "the name has several words",
@@ -62,13 +74,13 @@ CUES = (*POST_CUES, *(f"across its posts: {cue}" for cue in POST_CUES), *NAME_CU
 class Context:
     knowledge: str
     reader: NameReader
-    probes: np.ndarray  # a vector for each of LIKENESSES, and several for the last
+    probes: np.ndarray
     entity_cues: np.ndarray
 
-    def cues(self, posts: Sequence[Post], vectors: np.ndarray) -> np.ndarray:
+    def cues(self, posts: Sequence[Post], embeddings: np.ndarray) -> np.ndarray:
         """Posts by `CUES`."""
         shared = np.broadcast_to(self.entity_cues, (len(posts), len(self.entity_cues)))
-        return np.hstack([self.reader.read(posts), _likenesses(vectors, self.probes), shared])
+        return np.hstack([self.reader.read(posts), _likenesses(embeddings, self.probes), shared])
 
 
 def entity_context(
@@ -93,12 +105,11 @@ def entity_context(
         re.sub(re.escape(name), "", business or full_name, flags=re.IGNORECASE),
         COMMERCE.format(shown),
         COMMERCE.format(""),
-        *(rival.format(shown) for rival in COMMON_RIVALS),
         *rivals,
     ]
     bare, described, topic, commerce, any_company, *others = unit_vectors(encoder.embed(sentences))
-    others.sort(key=lambda other: float(other @ topic))
-    others = [other for other in others if other @ topic < 0.45] or others[:1]
+    # A sense in the same line of business is likely the entity's product, founder or branch.
+    others = [other for other in others if other @ topic < SAME_BUSINESS]
 
     reader = NameReader(entity, name, description)
     vectors, signs = unit_vectors(embeddings), reader.read(posts)
@@ -116,9 +127,10 @@ def entity_context(
         ],
         np.float16,
     )
-    post_cues = np.hstack([signs, _likenesses(vectors, probes)])
+    post_cues = np.hstack([signs, _likenesses(embeddings, probes)])
     means = post_cues.sum(axis=0) / max(len(posts), 1)
     means[:4] **= 0.5  # clear signs are rare, and the step from none to a few says most
+    means = np.minimum(means, [CEILINGS.get(cue, 1) for cue in POST_CUES])
     pieces = len(encoder.vocabulary.tokenize([name])[0]) - 2
     name_cues = [
         1 / max(pieces, 1),
@@ -133,6 +145,7 @@ def entity_context(
         {
             "encoder": encoder_version(),
             "knowledge": knowledge if len(posts) else NO_CONTEXT,
+            "cues": len(CUES),
             "name": name,
             "description": description,
         },
@@ -157,23 +170,26 @@ def with_contexts(
 @lru_cache(maxsize=512)
 def context_of(entity: EntityProfile) -> Context:
     """A missing or outdated context leaves only the signs in the wording."""
-    with suppress(ValueError):
+    with suppress(ValueError, KeyError):
         about, arrays = unpack(entity.context)
-        if about["encoder"] == encoder_version():
+        if about["encoder"] == encoder_version() and about["cues"] == len(CUES):
             reader = NameReader(entity, about["name"], about["description"])
             return Context(about["knowledge"], reader, arrays["probes"], arrays["entity_cues"])
     return Context(
         NO_CONTEXT,
         NameReader(entity, entity.name.lower().strip(), entity.description[:600]),
-        np.zeros((len(LIKENESSES), WIDTH), np.float32),
+        np.zeros((_PROBES, WIDTH), np.float32),
         np.zeros(len(CUES) - len(POST_CUES), np.float32),
     )
 
 
-def _likenesses(vectors: np.ndarray, probes: np.ndarray) -> np.ndarray:
-    cosines = vectors @ probes.T.astype(np.float32)
-    last = len(LIKENESSES) - 1
-    return np.column_stack([cosines[:, :last], cosines[:, last:].max(axis=1)])
+def _likenesses(embeddings: np.ndarray, probes: np.ndarray) -> np.ndarray:
+    vectors, probes = unit_vectors(embeddings), probes.astype(np.float32)
+    aside = apart_from(vectors, probes[0]) @ apart_from(probes, probes[0]).T * probes.any()
+    own, rivals = aside[:, 1:3], aside[:, _PROBES:]
+    # Faint likenesses are noise, so a rival must be clearly nearer than the entity itself.
+    lead = rivals.max(axis=1, initial=0) - own.max(axis=1).clip(0.15) - 0.05
+    return np.column_stack([vectors @ probes[:_PROBES].T, lead.clip(0), own, chatter(embeddings)])
 
 
 def _typical(vectors: np.ndarray) -> np.ndarray:
@@ -198,8 +214,8 @@ def _from_wikipedia(entity: EntityProfile, wikipedia: Wikipedia | None) -> tuple
     rivals = [
         page for page, own in zip(senses, in_related(entity, wiki, senses), strict=True) if not own
     ]
-    openings = [_opening(wiki.abstract(page)) or wiki.title(page) for page in rivals[:MAX_RIVALS]]
-    return _opening(wiki.abstract(article)), openings
+    openings = [opening for page in rivals if (opening := _opening(wiki.abstract(page)))]
+    return _opening(wiki.abstract(article)), openings[:MAX_RIVALS]
 
 
 def _opening(abstract: str) -> str:

@@ -9,9 +9,8 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load_file
 
-from classifier.vocabulary import EncoderUnavailable, Vocabulary, to_int8
-
-__all__ = ["WIDTH", "Encoder", "EncoderUnavailable", "encoder_version", "unit_vectors"]
+from classifier.vocabulary import EncoderUnavailable as EncoderUnavailable
+from classifier.vocabulary import Vocabulary, to_int8
 
 WIDTH = 384
 STARTER_DIR = Path(__file__).parent / "starter"
@@ -79,6 +78,18 @@ def task_vectors(embeddings: np.ndarray) -> np.ndarray:
     """Centred and partly whitened, so that a label teaches about similar posts, not all posts."""
     space = _space()
     return normalized((normalized(embeddings) - space["centre"]) @ space["whitening"])
+
+
+def apart_from(vectors: np.ndarray, name: np.ndarray) -> np.ndarray:
+    """Unit vectors without what all posts have in common, and without the vector `name`."""
+    common = _space()["common"]
+    vectors, name = vectors - common, normalized(name - common)
+    return normalized(vectors - np.outer(vectors @ name, name))
+
+
+def chatter(embeddings: np.ndarray) -> np.ndarray:
+    """How little each post reads like one on any dimension of a reputation."""
+    return normalized(embeddings) @ _space()["chatter"]
 
 
 @cache

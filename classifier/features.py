@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from classifier.context import CUES, context_of
-from classifier.encoder import WIDTH, normalized, task_vectors, unit_vectors
+from classifier.encoder import WIDTH, normalized, task_vectors
 from classifier.lexical import grams, source_matrix, wording
 from classifier.naming import SIGNS
 from classifier.papers.link_graph import graph_features
@@ -83,10 +83,10 @@ class Features:
 
     @cached_property
     def cues(self) -> np.ndarray:
-        vectors = unit_vectors(self._embeddings)
         cues = np.empty((len(self.posts), len(CUES)), np.float32)
         for entity, rows in self.entity_rows.items():
-            cues[rows] = context_of(entity).cues([self.posts[row] for row in rows], vectors[rows])
+            posts = [self.posts[row] for row in rows]
+            cues[rows] = context_of(entity).cues(posts, self._embeddings[rows])
         return cues
 
     @cached_property

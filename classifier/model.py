@@ -45,6 +45,7 @@ class Model:
     methods: Methods = field(default_factory=Methods)
     entity_methods: Mapping[str, Methods] = field(default_factory=dict)  # by the entity's name
     papers: Mapping[str, "PaperModel"] = field(default_factory=dict)  # by method
+    sharpness: Mapping[Task, float] = field(default_factory=dict)  # multiplies the scores
 
     @classmethod
     def starter(cls) -> "Model":
@@ -72,7 +73,7 @@ class Model:
             rows = order[start : start + CHUNK]
             features = self._features([posts[row] for row in rows], embeddings[rows], wikipedia)
             for task, scores in heads.scores(self._weights, features).items():
-                chances[task][rows] = softmax(scores)
+                chances[task][rows] = softmax(scores * self.sharpness.get(task, 1))
         for method, paper in self.papers.items():
             rows = [
                 row
@@ -102,13 +103,14 @@ class Model:
         label = label or CLASSES[task][chances.argmax()]
         if paper := self.papers.get(self.methods_for(post.entity).of(task)):
             return [Reason(*reason) for reason in paper.reasons(post, wikipedia, label)]
-        return hybrid_reasons(
+        reasons = hybrid_reasons(
             [part for part in self._weights if part.task == task],
             self._features([post], embeddings, wikipedia),
             self.hybrid_categories,
             chances,
             CLASSES[task].index(label),
         )
+        return [each._replace(weight=each.weight * self.sharpness.get(task, 1)) for each in reasons]
 
     def explain(
         self, post: Post, embedding: np.ndarray, wikipedia: Wikipedia | None = None
@@ -129,6 +131,7 @@ class Model:
             "methods": self.methods,
             "entity_methods": dict(self.entity_methods),
             "papers": papers,
+            "sharpness": dict(self.sharpness),
         }
         return pack(about, arrays)
 
@@ -150,6 +153,7 @@ class Model:
                 Methods(*about["methods"]),
                 {name: Methods(*pair) for name, pair in about["entity_methods"].items()},
                 papers,
+                {Task(task): value for task, value in about["sharpness"].items()},
             )
         except (ValueError, KeyError, TypeError) as error:
             raise UnreadableModel(f"The model cannot be read: {error}") from error
@@ -164,8 +168,9 @@ class Model:
     def _features(
         self, posts: Sequence[Post], embeddings: np.ndarray, wikipedia: Wikipedia | None
     ) -> Features:
-        rarity = heads.starter().rarity
-        return Features(posts, embeddings, rarity, wikipedia, self.hybrid_categories)
+        return Features(
+            posts, embeddings, heads.starter().rarity, wikipedia, self.hybrid_categories
+        )
 
 
 def _stamp() -> str:

@@ -22,12 +22,12 @@ SIGNS = (
     "the name after another name",
     "the name missing",
 )
-_LEGAL_FORMS = frozenset(
-    "inc ltd llc plc corp corporation company limited group holding holdings gmbh known".split()
-)
+_FORMS = "inc ltd llc plc corp corporation company limited group holding holdings gmbh known"
+_LEGAL_FORMS = frozenset(_FORMS.split())
 _WORDS = re.compile(r"[^\W\d_]{3,}")
 _NEXT_WORD = re.compile(r" ([A-Z][a-z]+)")
-_LAST_WORD = re.compile(r"\b([A-Z][a-z]+) $")
+# Not at the start of a sentence, where any word has a capital: "Boycott Norvale".
+_LAST_WORD = re.compile(r"(?<=[^.!?] )([A-Z][a-z]+) $")
 _STEM = 5
 
 

@@ -21,10 +21,15 @@ from classifier.wikipedia import Wikipedia
 # its mistakes. Each then stands for this many right answers that nobody bothered to confirm.
 UNCONFIRMED = 3
 CONFIRMATION_WORTH = 6
-# With no unlabelled posts to hold the model in place, such a label counts for this much.
+# With no unlabelled posts to hold the model in place, one such label counts for this much, and
+# each of many for less.
 LONE_CORRECTION = 0.15
+SAME_CASE = 0.7
 # With nothing to start from, the weights must be free to go further.
 WITHOUT_STARTER = 2.0
+# Later posts are on other topics than the labelled ones, so a model that has learnt much from
+# those is too sure. Its scores shrink by up to this share, which changes no decision.
+DRIFT = {Task.RELEVANCE: 0.1, Task.DIMENSION: 0.25, Task.POLARITY: 0.38}
 
 
 @dataclass(frozen=True)
@@ -88,7 +93,16 @@ def train(
         if paper := fit_method(method, examples, wikipedia, settings.choices):
             papers[method] = paper
     methods = settings.all_methods[0]
-    return Model(learnt, settings.use_starter, categories, methods, settings.entity_methods, papers)
+    sharpness = {task: _sharpness(task, int((labels[task] >= 0).sum())) for task in Task}
+    return Model(
+        learnt,
+        settings.use_starter,
+        categories,
+        methods,
+        settings.entity_methods,
+        papers,
+        sharpness,
+    )
 
 
 def label_numbers(examples: Sequence[Example], task: Task) -> np.ndarray:
@@ -98,6 +112,10 @@ def label_numbers(examples: Sequence[Example], task: Task) -> np.ndarray:
         return np.array([numbers[example.labels.get(task)] for example in examples], np.int64)
     except KeyError as error:
         raise ValueError(f"{error} is not a class of {task}.") from None
+
+
+def _sharpness(task: Task, labels: int) -> float:
+    return 1 - DRIFT[task] * labels / (labels + 3000)
 
 
 def _spreads(task: Task, use_starter: bool) -> dict[str, dict[str, float]]:
@@ -130,12 +148,14 @@ def _lessons(
         if missing <= 0 or not use_starter:
             representative.append(given)
             continue
-        texts = {features.posts[row].text for row in given}
-        anchors = [row for row in spare if features.posts[row].text not in texts]
-        if anchors:
+        # Posts much like a corrected one are likely wrong too, and must be free to follow it.
+        likeness = features.meaning[spare] @ features.meaning[given[wrong[given]]].T
+        anchors = spare[likeness.max(axis=1) < SAME_CASE]
+        if len(anchors):
             weights[anchors] = min(missing / len(anchors), 1)
         else:
-            weights[given] = 1 - (1 - LONE_CORRECTION) * missing / (UNCONFIRMED * mistakes)
+            picked = missing / (UNCONFIRMED * mistakes)
+            weights[given] = 1 - picked + picked * LONE_CORRECTION / np.sqrt(mistakes)
     if task != Task.RELEVANCE and representative:
         representative = [np.concatenate(representative)]
     for rows in representative:

@@ -1,0 +1,1 @@
+"""Builds the weights in classifier/starter. See docs/model-card.md."""
