@@ -10,7 +10,7 @@ import numpy as np
 from classifier.stories.sketches import Background, Sketches
 
 # Chosen on RepLab's training set; see benchmarks/stories.py.
-SIMILAR_ENOUGH = 0.265
+SIMILAR_ENOUGH = 0.25
 TIME_PENALTY = 0.75
 # A muted story must catch its subject whenever that returns, but hiding a post wrongly is worse.
 MUTED_PENALTY = 0.2
