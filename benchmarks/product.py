@@ -20,12 +20,12 @@ from pathlib import Path
 import requests
 
 from benchmarks import product_measures as measures
-from benchmarks.product_measures import in_background, p95, seconds, slowly_until, wait_idle
+from benchmarks.product_measures import p95, seconds, slowly_until, wait_idle
 from benchmarks.product_posts import BIG_ENTITY, SHARED, replab, write_dev, write_recombined
 from classifier.tasks import CLASSES, Task
 from tests.support.client import Administrator
 from tests.support.ids import find_ids
-from tests.support.installation import Installation
+from tests.support.installation import Installation, in_background
 
 REPEATS, ANALYSTS, THINKING_SECONDS = 20, 20, 3
 READS = (

@@ -1,10 +1,9 @@
 """Stopwatches for `benchmarks/product.py`."""
 
 import re
-import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from html import unescape
 from pathlib import Path
 
@@ -43,23 +42,6 @@ def wait_idle(installation: Installation) -> None:
 def panels(html: str) -> list[str]:
     """What a page fetches once it has loaded."""
     return [unescape(path) for path in _LAZY_PANEL.findall(html)]
-
-
-@contextmanager
-def in_background(work: Callable[[], object], pause: float) -> Iterator[None]:
-    stop = threading.Event()
-
-    def repeat() -> None:
-        while not stop.wait(pause):
-            work()
-
-    thread = threading.Thread(target=repeat)
-    thread.start()
-    try:
-        yield
-    finally:
-        stop.set()
-        thread.join()
 
 
 def megabytes(installation: Installation) -> float:

@@ -4,10 +4,9 @@
 """
 
 import random
-import threading
 import time
 from collections import Counter
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -16,7 +15,7 @@ import requests
 
 from classifier.tasks import CLASSES, Task
 from tests.support.client import Administrator
-from tests.support.installation import wait_until
+from tests.support.installation import in_background, wait_until
 from tests.support.sample_files import write_posts, write_wikipedia
 
 KILLS = ("worker", "web", "redis", "postgres")
@@ -66,22 +65,9 @@ class Suite:
         if self.client.api("/labels", "POST", json=body)["changed"]:
             self.acknowledged[mention_id, code] += 1
 
-    @contextmanager
-    def labelling(self):
-        stop = threading.Event()
-
-        def keep_labelling():
-            while not stop.wait(0.2):
-                with suppress(*OUTAGES):
-                    self.label()
-
-        thread = threading.Thread(target=keep_labelling)
-        thread.start()
-        try:
-            yield
-        finally:
-            stop.set()
-            thread.join()
+    def try_to_label(self):
+        with suppress(*OUTAGES):
+            self.label()
 
     def kill(self, victim):
         marks = {"redis": "valkey", "postgres": "postgres"}
@@ -124,7 +110,7 @@ class Suite:
     def run_round(self, activity, fault):
         self.command = None
         getattr(self, f"start_{activity}")()
-        with self.labelling():
+        with in_background(self.try_to_label, 0.2):
             time.sleep(self.chance.uniform(0, 1))
             self.interrupted += bool(self.installation.query(OPEN_JOBS)[0][0])
             self.fill_disk() if fault == "disk" else self.kill(fault)

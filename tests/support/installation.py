@@ -5,8 +5,9 @@ import re
 import signal
 import subprocess
 import sys
+import threading
 import time
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -25,6 +26,23 @@ def wait_until(condition, seconds=90):
         assert time.monotonic() < deadline, "timed out"
         time.sleep(0.1)
     return result
+
+
+@contextmanager
+def in_background(work, pause):
+    stop = threading.Event()
+
+    def repeat():
+        while not stop.wait(pause):
+            work()
+
+    thread = threading.Thread(target=repeat)
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join()
 
 
 class Installation:
