@@ -89,7 +89,7 @@ def weps(bench: Bench) -> Rows:
 
 
 def left_out(bench: Bench) -> Rows:
-    """Needs PyTorch and six builds, so it shows what `starter_build left-out` last measured."""
+    """Needs PyTorch and four builds, so it shows what `starter_build left-out` last measured."""
     results = json.loads((ROOT / "starter_build/left-out.json").read_text())
     for task, target in ((Task.DIMENSION, "0.75"), (Task.POLARITY, "0.70")):
         mean = np.mean(list(results[task].values()))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -16,7 +17,7 @@ from classifier.papers.relatedness import relatedness_features
 from classifier.posts import EntityProfile, Post
 from classifier.wikipedia import Wikipedia
 
-Block = np.ndarray | csr_array
+Block: TypeAlias = np.ndarray | csr_array
 EVERYONE = "all"
 
 

@@ -82,7 +82,7 @@ def grams(texts: Sequence[str]) -> Grams:
         valid[starts[1:], 4] = inside[starts[1:] - 2]
 
     slots = np.flatnonzero(valid).astype(np.int32)
-    mixed = hashes.ravel().take(slots)
+    mixed: np.ndarray = hashes.ravel().take(slots)
     mixed = ((mixed ^ (mixed >> 15)) * _MULTIPLIER) >> (32 - BITS)
     ends = np.cumsum([0, *map(len, lines)]) * KINDS
     return Grams(line, slots, mixed.view(np.int32), slots.searchsorted(ends).astype(np.int32))

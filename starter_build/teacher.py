@@ -8,13 +8,12 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from classifier.encoder import WIDTH, Encoder, normalized
+from classifier.features import Block
 from classifier.lexical import BUCKETS, grams
 from classifier.solver import fit_coefficients, softmax
 from classifier.vocabulary import Vocabulary
 from starter_build.corpus import REPLAB, Corpus
 from starter_build.network import Network
-
-Block = np.ndarray | csr_array
 
 
 def full_vectors(texts: Sequence[str], vocabulary: Vocabulary, work: Path) -> np.ndarray:
