@@ -96,7 +96,8 @@ def entity_context(
     """
     name = usual_name(entity, [post.text for post in posts])
     abstract, rivals = _from_wikipedia(entity, wikipedia)
-    description = entity.description.strip()[:600] or abstract
+    # An abstract says much besides the line of business, and hid more related posts than a domain.
+    description = entity.description.strip()[:600] or ("" if entity.domain else abstract)
     shown, full_name = name.title(), entity.full_name or entity.name
     business = description or entity.domain
     sentences = [

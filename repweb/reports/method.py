@@ -13,7 +13,7 @@ from repweb.training.languages import unmeasured_languages
 from repweb.training.live import live_version, methods_of
 
 # On the dev sets, with no labels; a test holds these to the weights that ship.
-STARTER_ACCURACY = {Task.RELEVANCE: 0.83, Task.DIMENSION: 0.78, Task.POLARITY: 0.53}
+STARTER_ACCURACY = {Task.RELEVANCE: 0.86, Task.DIMENSION: 0.78, Task.POLARITY: 0.53}
 GAPS_LISTED = 4
 _FILTER_NAMES = {"q": "search", "batch": "upload number", "story": "story number"}
 

@@ -88,7 +88,7 @@ def test_the_starter_fits_in_the_repository():
 
 @pytest.mark.parametrize("from_wikipedia", [False, True])
 def test_a_description_or_an_article_ranks_posts_without_labels(encoder, from_wikipedia):
-    entity = JAGUAR if from_wikipedia else replace(JAGUAR, description="British car maker")
+    entity = replace(JAGUAR, domain="", description="" if from_wikipedia else "British car maker")
     posts = [Post(entity, text) for text in CARS + CATS]
     wikipedia = two_jaguars() if from_wikipedia else None
     posts = with_contexts(posts, embed(encoder, posts), encoder, wikipedia)
