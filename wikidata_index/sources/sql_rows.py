@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
@@ -27,14 +28,19 @@ _ESCAPED_CONTROLS = dict.fromkeys("0bnrtZ", " ")
 class Rows:
     """A block of a table, by column."""
 
-    def __init__(self, columns: dict[str, Sequence[bytes] | np.ndarray]) -> None:
+    def __init__(self, file: DumpFile, columns: dict[str, Sequence[bytes] | np.ndarray]) -> None:
+        self._file = file
         self._columns = columns
 
     def integers(self, column: str) -> np.ndarray:
         values = self._columns[column]
         if isinstance(values, np.ndarray):
             return values
-        return np.fromstring(b" ".join(values).replace(b"NULL", b"0"), np.int64, sep=" ")
+        with suppress(ValueError):
+            numbers = np.fromstring(b" ".join(values).replace(b"NULL", b"0"), np.int64, sep=" ")
+            if len(numbers) == len(values):
+                return numbers
+        raise self._file.error(f"is damaged: a value of {column} is not a number")
 
     def titles(self, column: str, chosen: np.ndarray) -> list[str]:
         """The text in the chosen rows, with spaces for underscores."""
@@ -50,6 +56,7 @@ class Rows:
 def _unquoted(value: bytes) -> str:
     # Old wikis have a few titles that are cut in the middle of a character.
     text = value.removeprefix(b"_binary ")[1:-1].decode(errors="replace").replace("_", " ")
+    text = text.replace("\n", " ")  # titles are staged one to a line
     if "\\" in text or "''" in text:
         return _ESCAPE.sub(
             lambda match: match[2] or _ESCAPED_CONTROLS.get(match[1], match[1]), text
@@ -103,7 +110,11 @@ class SqlDump:
             excerpt = unknown.decode(errors="replace")
             raise self.file.error(f"is truncated or damaged: cannot read a row at {excerpt!r}")
         rows = [match for match in found if match[0]]
-        return Rows(dict(zip(captured, zip(*rows, strict=True), strict=False))) if rows else None
+        return (
+            Rows(self.file, dict(zip(captured, zip(*rows, strict=True), strict=False)))
+            if rows
+            else None
+        )
 
     def _parse_numbers(self, data: bytes) -> Rows | None:
         """Five times faster, for the link table. Leaves anything unusual to `_parse`."""
@@ -114,7 +125,9 @@ class SqlDump:
         numbers = np.fromstring(tuples.translate(_PUNCTUATION_TO_SPACES), np.int64, sep=" ")
         if len(numbers) != count * width:
             return None
-        return Rows(dict(zip(self.columns, numbers.reshape(count, width).T, strict=True)))
+        return Rows(
+            self.file, dict(zip(self.columns, numbers.reshape(count, width).T, strict=True))
+        )
 
     def _check_ending(self, ending: bytes) -> None:
         """An uncompressed dump that is cut between two rows or statements reads cleanly."""
