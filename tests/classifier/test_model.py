@@ -17,7 +17,7 @@ from classifier.review import review_order, uncertainty
 from classifier.tasks import CLASSES, Task
 from classifier.training import Background, Settings, train
 from classifier.validation import cross_validate, duplicate_groups
-from tests.papers.toy_wiki import two_jaguars
+from tests.papers.toy_wiki import ToyWiki, two_jaguars
 
 SAMPLE = Path(__file__).parents[2] / "repweb/sample/data"
 JAGUAR = EntityProfile("Jaguar", "Jaguar Cars", domain="cars", wikipedia="Jaguar (car maker)")
@@ -309,3 +309,25 @@ def test_the_queue_prefers_doubt_repeats_and_variety(encoder):
     assert review_order(doubt, embeddings, labelled=embeddings[:1])[0] == 2
     assert sorted(review_order(doubt, embeddings)) == [0, 1, 2, 3]
     assert review_order(doubt[:0], embeddings[:0]) == []
+
+
+@pytest.mark.parametrize("methods", [("hybrid", "hybrid"), ("cirg-2", "associativity")])
+def test_a_model_gives_the_same_answers_on_a_renumbered_wikipedia(
+    encoder, jaguar_examples, methods, monkeypatch
+):
+    settings = Settings(filter_method=methods[0], dimension_method=methods[1])
+    first = two_jaguars()
+    model = Model.from_bytes(fit(encoder, jaguar_examples, first, settings).to_bytes())
+    assert model.categories
+
+    def backwards(articles, *others, **named):
+        return ToyWiki(dict(reversed(articles.items())), *others, **named)
+
+    monkeypatch.setattr("tests.papers.toy_wiki.ToyWiki", backwards)
+    reloaded = two_jaguars()
+    assert reloaded.title(0) != first.title(0)
+    posts = [example.post for example in jaguar_examples]
+    embeddings = encoder.embed([post.text for post in posts])
+    before, after = (model.predict(posts, embeddings, wiki) for wiki in (first, reloaded))
+    for task in Task:
+        np.testing.assert_allclose(after[task], before[task], atol=1e-5)
