@@ -12,6 +12,7 @@ class Administrator:
         self.installation = installation
         self.session = requests.Session()
         self.session.trust_env = False
+        self.session.headers["Connection"] = "close"  # the server may close an idle one in mid-use
         if link := installation.setup_link():
             path, fields = link, {"password1": PASSWORD, "password2": PASSWORD}
         else:
