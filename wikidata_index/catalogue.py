@@ -12,9 +12,6 @@ from psycopg2.extensions import cursor as Cursor
 from wikidata_index.sources.graph import Graph
 from wikidata_index.tables import schema_of
 
-SCHEMA_PATTERN = "wikipedia_*"
-"""Every schema that the index owns, as `pg_dump --schema` and `--exclude-schema` take it."""
-
 _CREATE = """
     CREATE SCHEMA IF NOT EXISTS wikipedia_catalogue;
     CREATE TABLE IF NOT EXISTS wikipedia_catalogue.wiki (

@@ -13,6 +13,7 @@ from repweb.dashboards.series import daily_cells, time_series
 from repweb.entities.changes import save_entity
 from repweb.entities.forms import EntityForm
 from repweb.entities.models import Entity
+from repweb.errors import field_problems
 
 router = Router(tags=["Entities"])
 
@@ -73,8 +74,6 @@ def _save(entity: Entity, body: EntityIn) -> Entity:
     fields = model_to_dict(entity, EntityForm.Meta.fields) | body.dict(exclude_none=True)
     form = EntityForm(fields, instance=entity)
     if not form.is_valid():
-        raise HttpError(
-            400, " ".join(f"{name}: {errors[0]}" for name, errors in form.errors.items())
-        )
+        raise HttpError(400, field_problems(form.errors))
     save_entity(entity)
     return entity

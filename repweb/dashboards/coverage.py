@@ -138,10 +138,6 @@ def _joined(windows: list[Window]) -> list[Period]:
     return merged([*(window.period for window in ordered), *quiet])
 
 
-def entity_coverage(entity_id: int) -> Coverage:
-    return coverages([entity_id])[entity_id]
-
-
 def batch_coverage(batch_id: int) -> dict[int, Coverage]:
     """For each entity, of the mentions that this batch was the first to bring."""
     return _read(Q(batch_id=batch_id))

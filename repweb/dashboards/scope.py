@@ -17,6 +17,7 @@ from repweb.accounts.models import User
 from repweb.dashboards.coverage import Coverage, coverages
 from repweb.dashboards.periods import Period
 from repweb.entities.models import Entity
+from repweb.errors import field_problems
 from repweb.mentions.filters import MentionFilter
 
 DEFAULT_SCOPE = {"relevance": RELATED, "voice": "others", "muted": "exclude"}
@@ -110,7 +111,7 @@ def entity_scopes(
     given = {name: value for name, value in (parameters or {}).items() if value not in (None, "")}
     view = ViewForm(given)
     if not view.is_valid():
-        raise BadRequest(" ".join(f"{name}: {errors[0]}" for name, errors in view.errors.items()))
+        raise BadRequest(field_problems(view.errors))
     lifted = {name: None for name in DEFAULT_SCOPE if given.get(name) == ANY}
     asked = MentionFilter(user, DEFAULT_SCOPE | given | lifted)
     start, end = asked.values.get("start"), asked.values.get("end")

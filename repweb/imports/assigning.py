@@ -3,6 +3,7 @@
 from django.db import IntegrityError, transaction
 
 from repweb.entities.models import Entity
+from repweb.errors import UserError
 from repweb.imports.matching import Matcher
 from repweb.imports.models import Upload
 from repweb.imports.reading import Post, Refused
@@ -66,3 +67,10 @@ class Assigner:
             entity = Entity.objects.get(name__iexact=name)
         self._by_name[name_key(name)] = entity
         return entity
+
+
+def entity_called(name: str) -> Entity:
+    """For a command's `--entity`: by its name, full name or an alias."""
+    if name and (entity := Assigner().known(name)):
+        return entity
+    raise UserError(f"There is no entity called “{name}”.")

@@ -10,6 +10,7 @@ from django.db import transaction
 
 from repweb.entities.changes import save_entity
 from repweb.entities.models import Entity
+from repweb.errors import field_problems
 from repweb.imports.reading import Options, Refused, SetAside, containers, values
 from repweb.imports.reading.columns import list_columns
 from repweb.imports.reading.files import damage_refused, tables_in
@@ -107,8 +108,7 @@ def _save(cells: dict[str, str], is_sample: bool, result: EntityImport) -> None:
     try:
         entity.clean_fields(exclude=["context"])
     except ValidationError as error:
-        problems = (f"{name}: {errors[0]}" for name, errors in error.message_dict.items())
-        raise BadRow(" ".join(problems)) from error
+        raise BadRow(field_problems(error.message_dict)) from error
     if job := save_entity(entity):
         result.jobs.append(job)
     result.entities.append(entity)

@@ -17,6 +17,7 @@ from django.utils.http import urlencode
 
 from classifier.tasks import CLASSES, Task
 from repweb.accounts.models import User
+from repweb.errors import field_problems
 from repweb.mentions.codes import Source, class_slug
 from repweb.mentions.counts import COUNTED_FIELDS
 from repweb.mentions.models import DailyCount, Label, Mention
@@ -130,8 +131,7 @@ class MentionFilter:
             raise PermissionDenied  # it would tell a viewer who the other users are
         self.form = FilterForm(self.parameters)
         if not self.form.is_valid():
-            problems = (f"{name}: {errors[0]}" for name, errors in self.form.errors.items())
-            raise BadRequest(" ".join(problems))
+            raise BadRequest(field_problems(self.form.errors))
         self.values = {name: self.form.cleaned_data[name] for name in self.parameters}
 
     def where(self, **changes: Any) -> "MentionFilter":

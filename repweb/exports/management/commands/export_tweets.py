@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from repweb.errors import UserError
 from repweb.exports.formats import CONTENT_TYPES, export
-from repweb.imports.assigning import Assigner
+from repweb.imports.assigning import entity_called
 from repweb.mentions.filters import FilterForm, MentionFilter
 from repweb.runtime.command import DatabaseCommand
 
@@ -20,9 +20,7 @@ def selection_for(entity: str | None, query: str) -> MentionFilter:
     if unknown := parameters.keys() - FilterForm.base_fields.keys():
         raise UserError(f"Unknown filter {min(unknown)}. Use {', '.join(FilterForm.base_fields)}.")
     if entity is not None:
-        if (found := Assigner().known(entity) if entity else None) is None:
-            raise UserError(f"There is no entity called “{entity}”.")
-        parameters["entity"] = str(found.pk)
+        parameters["entity"] = str(entity_called(entity).pk)
     try:
         return MentionFilter(None, parameters)
     except BadRequest as error:

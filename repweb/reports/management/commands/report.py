@@ -7,10 +7,9 @@ from django.core.exceptions import BadRequest
 from django.http import QueryDict
 
 from repweb.dashboards.scope import ViewForm
-from repweb.entities.models import Entity
 from repweb.errors import UserError
 from repweb.exports.management.commands.export_tweets import write_whole
-from repweb.imports.assigning import Assigner
+from repweb.imports.assigning import entity_called
 from repweb.jobs.waiting import wait_for
 from repweb.mentions.filters import FilterForm
 from repweb.reports.documents import FORMATS
@@ -45,7 +44,7 @@ class Command(DatabaseCommand):
         parameters |= {name: given[name] for name in ("start", "end") if given[name]}
         try:
             report = start_report(
-                _entity(entity),
+                entity_called(entity),
                 parameters,
                 commentary=given["commentary"],
                 with_competitors=not given["no_competitors"],
@@ -61,9 +60,3 @@ class Command(DatabaseCommand):
         else:
             write_whole(out, iter([content]))
             self.stdout.write(f"Wrote {out}: {report.entity.name}, {report.period}.")
-
-
-def _entity(name: str) -> Entity:
-    if name and (entity := Assigner().known(name)):
-        return entity
-    raise UserError(f"There is no entity called “{name}”.")
