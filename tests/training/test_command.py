@@ -23,4 +23,4 @@ def test_retrain_from_the_command_line(installation):
         ("Harbour Bank", "Products & Services", "associativity"),
     }
     refused = installation.run("retrain", "--entity", "Nobody", check=False)
-    assert (refused.returncode, "No entity is named 'Nobody'" in refused.stderr) == (1, True)
+    assert (refused.returncode, "no entity called “Nobody”" in refused.stderr) == (1, True)

@@ -2,8 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from classifier.tasks import DIMENSION_METHODS, FILTER_METHODS
-from repweb.entities.models import Entity
-from repweb.errors import UserError
+from repweb.imports.assigning import entity_called
 from repweb.jobs.waiting import wait_for
 from repweb.runtime.command import DatabaseCommand
 from repweb.training.requests import outcome_of, start_retraining
@@ -21,11 +20,7 @@ class Command(DatabaseCommand):
         parser.add_argument("--filter-method", choices=FILTER_METHODS, help=stays)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        entity = None
-        if (name := options["entity"]) is not None:
-            entity = Entity.objects.filter(name__iexact=name.strip()).first()
-            if entity is None:
-                raise UserError(f"No entity is named {name!r}.")
+        entity = None if options["entity"] is None else entity_called(options["entity"])
         methods = options["filter_method"] or "", options["dimension_method"] or ""
         job = wait_for(start_retraining(None, entity, *methods))
         self.stdout.write(outcome_of(job))

@@ -3,8 +3,8 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 
-from repweb.entities.models import Entity
 from repweb.errors import UserError
+from repweb.imports.assigning import entity_called
 from repweb.jobs.models import Job
 from repweb.jobs.waiting import wait_for
 from repweb.runtime.command import DatabaseCommand
@@ -34,7 +34,7 @@ class Command(DatabaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         if not options["sources"] and not options["entity"]:
             raise UserError("Name a file, a folder, a wiki such as simplewiki, or an --entity.")
-        entities = [_entity(name) for name in options["entity"]]
+        entities = [entity_called(name) for name in options["entity"]]
         if options["contact"]:
             try:
                 Contact.set(options["contact"])
@@ -52,9 +52,3 @@ class Command(DatabaseCommand):
             self.stdout.write(f"{wiki['name']} ({wiki['language']}): {counts}")
         for note in result["notes"]:
             self.stdout.write(note)
-
-
-def _entity(name: str) -> Entity:
-    if entity := Entity.objects.filter(name__iexact=name).first():
-        return entity
-    raise UserError(f"There is no entity called {name}.")
