@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 Handler = Callable[..., Any]
 _handlers: dict[str, Handler] = {}
+_AFTER_OTHER_WORK = 1_000_000  # a turn that no ordinary step reaches
 
 # Sent with `job` in the transaction that marks a job, and all of its steps, as done.
 job_finished = Signal()
@@ -71,10 +72,13 @@ def enqueue(
         return Job.objects.create(**same, title=title, created_by=user)
 
 
-def add_step(job: Job, kind: str, arguments: dict[str, Any], *, last: bool = False) -> Job:
+def add_step(
+    job: Job, kind: str, arguments: dict[str, Any], *, last: bool = False, patient: bool = False
+) -> Job:
     """Queues a part of `job`, which is done when all of its parts are.
 
     Parts run side by side; a `last` one waits until the others and `job`'s handler are done.
+    A `patient` one runs only when no other job's work is waiting.
     """
     turn = Job.objects.filter(parent=job.root_id).aggregate(turn=Max("turn", default=0))["turn"]
     transaction.on_commit(_wake)
@@ -82,7 +86,7 @@ def add_step(job: Job, kind: str, arguments: dict[str, Any], *, last: bool = Fal
         kind=kind,
         arguments=arguments,
         parent_id=job.root_id,
-        turn=turn + 1,
+        turn=max(turn + 1, _AFTER_OTHER_WORK * patient),
         is_last=last,
     )
 

@@ -1,7 +1,6 @@
 import time
 
 from django.db import transaction
-from django.db.models import F
 
 from repweb.entities.models import Entity
 from repweb.jobs.models import Job
@@ -14,8 +13,6 @@ from repweb.stories.updates import UPDATE_JOB, entities_behind, ungrouped
 
 STEP_JOB = "stories.step"
 STEP_SECONDS = 1
-# Added to a step's turn, so that it runs only when no upload or training is waiting.
-AFTER_OTHER_WORK = 1_000_000
 
 
 @handler(UPDATE_JOB)
@@ -37,12 +34,9 @@ def take_step(job: Job, entity_ids: list[int]) -> None:
     _continue(job, waiting)
 
 
-@transaction.atomic
 def _continue(job: Job, entity_ids: list[int]) -> None:
     if entity_ids:
-        step = add_step(job, STEP_JOB, {"entity_ids": entity_ids})
-        later = Job.objects.filter(pk=step.pk, turn__lt=AFTER_OTHER_WORK)
-        later.update(turn=F("turn") + AFTER_OTHER_WORK)
+        add_step(job, STEP_JOB, {"entity_ids": entity_ids}, patient=True)
 
 
 @handler(muting.MUTE_JOB)
