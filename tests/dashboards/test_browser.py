@@ -1,5 +1,4 @@
 import pytest
-from django.conf import settings
 from playwright.sync_api import expect
 
 from tests.dashboards.posts import daily, store
@@ -14,7 +13,7 @@ def orm_beside_playwright():
 
 
 @pytest.fixture
-def page(live_server, browser, entity, analyst, client_for):
+def page(analysts_browser, entity):
     calm = daily(range(14), 8, dimension="Innovation", polarity="positive")
     angry = [
         post | {"text": f"Hidden fees, case {number}"}
@@ -22,12 +21,7 @@ def page(live_server, browser, entity, analyst, client_for):
     ]
     store(entity, calm + angry)
     store(make_entity("Harbour Bank"), calm)
-    context = browser.new_context(base_url=live_server.url)
-    name = settings.SESSION_COOKIE_NAME
-    session = client_for(analyst).cookies[name].value
-    context.add_cookies([{"name": name, "value": session, "url": live_server.url}])
-    yield context.new_page()
-    context.close()
+    return analysts_browser.new_page()
 
 
 def click_middle(page, shape):

@@ -1,5 +1,4 @@
 import pytest
-from django.conf import settings
 from django.urls import reverse
 from playwright.sync_api import expect
 
@@ -20,17 +19,12 @@ def orm_beside_playwright():
 
 
 @pytest.fixture
-def page(live_server, browser, entity, analyst, client_for):
+def page(analysts_browser, entity):
     for text in TEXTS * 2:
         make_mention(entity, text)
-    context = browser.new_context(base_url=live_server.url)
-    name = settings.SESSION_COOKIE_NAME
-    session = client_for(analyst).cookies[name].value
-    context.add_cookies([{"name": name, "value": session, "url": live_server.url}])
-    context.set_default_timeout(60_000)
+    analysts_browser.set_default_timeout(60_000)
     expect.set_options(timeout=60_000)
-    yield context.new_page()
-    context.close()
+    return analysts_browser.new_page()
 
 
 def labels(text):

@@ -1,5 +1,4 @@
 import pytest
-from django.conf import settings
 from django.urls import reverse
 from playwright.sync_api import expect
 
@@ -8,12 +7,9 @@ from tests.dashboards.test_browser import click_middle, orm_beside_playwright  #
 
 
 @pytest.fixture
-def page(live_server, browser, mentions, analyst, client_for):
-    context = browser.new_context(base_url=live_server.url)
-    session = client_for(analyst).cookies[settings.SESSION_COOKIE_NAME]
-    context.add_cookies([{"name": session.key, "value": session.value, "url": live_server.url}])
-    yield context.new_page()
-    context.close()
+def page(analysts_browser, mentions):
+    yield analysts_browser.new_page()
+    analysts_browser.close()
     remove_sample_graph()
 
 

@@ -3,6 +3,7 @@
 import shutil
 
 import pytest
+from django.conf import settings
 
 from tests.support.installation import PASSWORD, Installation
 
@@ -25,6 +26,16 @@ def browser():
         pytest.skip("needs Chromium on PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def analysts_browser(live_server, browser, analyst, client_for):
+    """A browser context that is signed in to `live_server`."""
+    context = browser.new_context(base_url=live_server.url)
+    session = client_for(analyst).cookies[settings.SESSION_COOKIE_NAME]
+    context.add_cookies([{"name": session.key, "value": session.value, "url": live_server.url}])
+    yield context
+    context.close()
 
 
 def create_administrator(page, installation):
