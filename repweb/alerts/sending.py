@@ -103,7 +103,9 @@ def _post(delivery: Delivery, message: Message) -> None:
 
 
 def _mail(delivery: Delivery, message: Message) -> None:
+    # MAILERS is fixed at start-up, but an administrator can change these at any time.
     server = EmailBackend(
+        alias="alerts",  # makes the backend use only what it is given
         host=delivery.smtp_host,
         port=delivery.smtp_port,
         username=delivery.smtp_user,
