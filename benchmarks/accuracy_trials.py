@@ -39,10 +39,10 @@ class Labelled:
     def entity_rows(self) -> list[np.ndarray]:
         return list(map(np.array, rows_by(post.entity.name for post in self.posts).values()))
 
-    def subset(self, rows: Sequence[int] | np.ndarray) -> "Labelled":
+    def subset(self, rows: Sequence[int] | np.ndarray) -> Labelled:
         return Labelled([self.examples[row] for row in rows], self.embeddings[rows], self.wikipedia)
 
-    def only(self, task: Task) -> "Labelled":
+    def only(self, task: Task) -> Labelled:
         rows = np.flatnonzero(label_numbers(self.examples, task) >= 0)
         examples = [
             Example(self.posts[row], {task: self.examples[row].labels[task]}) for row in rows

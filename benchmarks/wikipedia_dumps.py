@@ -43,7 +43,7 @@ class Shape:
     memberships: int
     links: int
 
-    def scaled(self, scale: float) -> "Shape":
+    def scaled(self, scale: float) -> Shape:
         counts = ("titles", "categories", "memberships", "links")
         return replace(self, **{name: round(getattr(self, name) * scale) for name in counts})
 

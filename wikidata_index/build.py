@@ -15,7 +15,7 @@ from wikidata_index.progress import Progress
 from wikidata_index.staging import TERM_SEPARATOR, Pairs, Staging, Texts, Titles, keys
 from wikidata_index.titles import DISAMBIGUATION_SUFFIXES, MAINTENANCE_PARENTS, is_maintenance
 
-Numbering = Callable[[np.ndarray], np.ndarray]
+type Numbering = Callable[[np.ndarray], np.ndarray]
 """From keys to numbers in the snapshot, or to -1 for what it leaves out."""
 
 

@@ -95,7 +95,7 @@ def _remove_if_abandoned(workspace: Path) -> None:
     try:
         with FileLock(workspace / "in-use.lock", blocking=False):
             shutil.rmtree(workspace, ignore_errors=True)
-    except (Timeout, FileNotFoundError):
+    except Timeout, FileNotFoundError:
         pass
 
 

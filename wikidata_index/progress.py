@@ -1,6 +1,6 @@
 from collections.abc import Callable
 
-Progress = Callable[[str, float], None]
+type Progress = Callable[[str, float], None]
 """Takes what is being done, and the share of the work that is finished (0 to 1)."""
 
 

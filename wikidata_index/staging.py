@@ -8,7 +8,7 @@ English Wikipedia's titles, two share a key in about one load in 100,000.
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import batched
 from pathlib import Path
 
 import numpy as np
@@ -150,8 +150,7 @@ class Staging:
         self.infoboxes.add(keys(list(terms)), [TERM_SEPARATOR.join(t) for t in terms.values()])
 
     def add_pages(self, pages: Iterable[Page]) -> None:
-        remaining = iter(pages)
-        while batch := list(islice(remaining, _PAGES_AT_A_TIME)):
+        for batch in batched(pages, _PAGES_AT_A_TIME, strict=False):
             articles = [page for page in batch if not page.redirect_to]
             self.pages.define([page.title for page in articles])
             self.add_redirects([(p.title, p.redirect_to) for p in batch if p.redirect_to])

@@ -1,7 +1,7 @@
 """Who may open what. A view that does not say is for administrators only."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import BadRequest, PermissionDenied
@@ -14,7 +14,6 @@ from django_htmx.middleware import HtmxDetails
 from repweb.accounts.models import Role, User
 from repweb.entities.models import Entity
 
-View = TypeVar("View", bound=Callable[..., Any])
 ANYONE = 0
 API_NAMESPACE = "api"
 
@@ -26,7 +25,7 @@ class Request(HttpRequest):
     htmx: HtmxDetails
 
 
-def allow(role: int) -> Callable[[View], View]:
+def allow[View: Callable[..., Any]](role: int) -> Callable[[View], View]:
     """Opens a view to this role and those above it."""
 
     def mark(view: View) -> View:

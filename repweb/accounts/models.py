@@ -31,7 +31,7 @@ class User(AbstractUser):
     def is_administrator(self) -> bool:
         return self.role >= Role.ADMINISTRATOR
 
-    def entities(self) -> "QuerySet[Entity]":
+    def entities(self) -> QuerySet[Entity]:
         """Every query for a user starts here, so that a viewer sees only what was granted."""
         return Entity.objects.all() if self.is_analyst else self.granted.all()
 

@@ -41,7 +41,7 @@ class Day:
     negative: Counter[int] = field(default_factory=Counter)  # by dimension
 
 
-Days = Mapping[date, Day]
+type Days = Mapping[date, Day]
 
 
 class Share(NamedTuple):
@@ -56,11 +56,11 @@ class Share(NamedTuple):
     def odds(self) -> float:
         return (self.part + 0.5) / (self.whole - self.part + 0.5)
 
-    def exceeds(self, usual: "Share") -> bool:
+    def exceeds(self, usual: Share) -> bool:
         rise = self.value - usual.value
         return rise >= LEAST_RISE and self.odds >= LEAST_ODDS_RATIO * usual.odds
 
-    def clearly_exceeds(self, usual: "Share") -> bool:
+    def clearly_exceeds(self, usual: Share) -> bool:
         pooled = Share(self.part + usual.part, self.whole + usual.whole)
         gain = self._likelihood() + usual._likelihood() - pooled._likelihood()
         return self.exceeds(usual) and 2 * gain >= LEAST_G

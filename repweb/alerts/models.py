@@ -114,7 +114,7 @@ class Delivery(models.Model):
     errors = models.JSONField(default=dict, help_text="By channel: why its last message failed.")
 
     @classmethod
-    def current(cls) -> "Delivery":
+    def current(cls) -> Delivery:
         return cls.objects.first() or cls(pk=1)
 
     @property

@@ -92,7 +92,7 @@ def _post(delivery: Delivery, message: Message) -> None:
         raise PerhapsSent(f"The server did not answer in {TIMEOUT_SECONDS} seconds.") from None
     except requests.exceptions.SSLError:
         raise NotSent("No secure connection could be made. Check the certificate.") from None
-    except (requests.RequestException, ValueError):
+    except requests.RequestException, ValueError:
         raise NotSent("The server could not be reached. Check the address.") from None
     if 300 <= status < 400:
         raise NotSent(

@@ -11,7 +11,7 @@ from repweb.dashboards.scores import POLARITIES, Score, signed
 from repweb.dashboards.series import Point, Series
 from repweb.ui.colours import COLOURS
 
-Figure = dict[str, Any]
+type Figure = dict[str, Any]
 
 INK, ACCENT, GREY = "#1a2033", "#3d4db7", "#9aa3b2"
 NEGATIVE_FIRST = POLARITIES[::-1]

@@ -11,7 +11,7 @@ from repweb.mentions.models import Batch, DailyCount
 from repweb.training.languages import language_name
 
 LENGTHS = (1, 7, 14, 28, 90)
-Choices = list[tuple[str, str]]
+type Choices = list[tuple[str, str]]
 
 
 @dataclass(frozen=True)

@@ -149,7 +149,7 @@ def coverages(entity_ids: Iterable[int], batch_id: int | None = None) -> dict[in
     return {entity_id: found.get(entity_id, Coverage()) for entity_id in ids}
 
 
-DailyPosts = dict[date | None, int]
+type DailyPosts = dict[date | None, int]
 
 
 def _read(condition: Q) -> dict[int, Coverage]:

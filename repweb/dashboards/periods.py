@@ -15,7 +15,7 @@ class Period:
     end: date
 
     @classmethod
-    def ending(cls, end: date, days: int) -> "Period":
+    def ending(cls, end: date, days: int) -> Period:
         return cls(date.fromordinal(max(1, end.toordinal() - days + 1)), end)
 
     @property
@@ -27,11 +27,11 @@ class Period:
         """As the filter spells it."""
         return {"start": self.start.isoformat(), "end": self.end.isoformat()}
 
-    def previous(self) -> "Period":
+    def previous(self) -> Period:
         """As many days, just before."""
         return Period.ending(self.start - DAY if self.start > date.min else date.min, self.days)
 
-    def overlap(self, other: "Period") -> "Period | None":
+    def overlap(self, other: Period) -> Period | None:
         start, end = max(self.start, other.start), min(self.end, other.end)
         return Period(start, end) if start <= end else None
 

@@ -61,7 +61,7 @@ class Scope:
             return 0
         return self.coverage.days_stale(timezone.localdate(timezone=self.entity.zone))
 
-    def during(self, period: Period) -> "Scope":
+    def during(self, period: Period) -> Scope:
         return replace(self, period=period, all_dates=False)
 
     def link(self, **changes: Any) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 from classifier.tasks import CLASSES, Task
 
 # A row of `MentionFilter.counts`. Weighted by reach, it also has `reach` and `square`.
-Cell = Mapping[str, Any]
+type Cell = Mapping[str, Any]
 
 POLARITIES = CLASSES[Task.POLARITY]
 Z_95 = 1.96
@@ -69,7 +69,7 @@ class Score:
         """For ranking: net sentiment drawn towards zero, the more so the fewer the posts."""
         return self._shrunk(NEUTRAL_POSTS_ASSUMED)
 
-    def differs_from(self, other: "Score") -> bool:
+    def differs_from(self, other: Score) -> bool:
         """Whether chance alone would seldom put the two so far apart."""
         return abs(self._shrunk(2) - other._shrunk(2)) > hypot(self.margin, other.margin)
 

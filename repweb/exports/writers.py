@@ -5,7 +5,7 @@ import io
 import re
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, count, islice
+from itertools import batched, chain, count, islice
 from typing import Any
 from xml.sax.saxutils import escape, quoteattr
 
@@ -13,15 +13,13 @@ import orjson
 
 from repweb.imports.reading.text import guard
 
-Rows = Iterable[Sequence[Any]]
+type Rows = Iterable[Sequence[Any]]
 SHEET_ROWS = 1_048_575  # below the header
 _BLOCK_ROWS = 1000
 
 
-def _blocks(rows: Rows) -> Iterator[list[Sequence[Any]]]:
-    remaining = iter(rows)
-    while block := list(islice(remaining, _BLOCK_ROWS)):
-        yield block
+def _blocks(rows: Rows) -> Iterator[tuple[Sequence[Any], ...]]:
+    return batched(rows, _BLOCK_ROWS, strict=False)
 
 
 def csv_bytes(header: Sequence[str], rows: Rows) -> Iterator[bytes]:

@@ -18,7 +18,7 @@ from repweb.mentions.store import add_mentions, id_array, refresh_mentions
 
 LISTED_SKIPS = 1000  # a file for other companies would otherwise be kept whole as problems
 ROUND_BY_CHANCE = 0.04  # about one real id in a hundred ends in zeros, as if rounded
-Pair = tuple[int, int]  # a tweet and an entity
+type Pair = tuple[int, int]  # a tweet and an entity
 
 
 @dataclass(slots=True)

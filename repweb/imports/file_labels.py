@@ -10,7 +10,7 @@ from repweb.mentions.codes import class_code
 from repweb.mentions.labels import save_labels
 from repweb.mentions.models import Label
 
-Wanted = Mapping[tuple[int, Task], str]
+type Wanted = Mapping[tuple[int, Task], str]
 
 
 def _outdated(upload: Upload, wanted: Wanted, old_ids: Collection[int]) -> set[tuple[int, Task]]:

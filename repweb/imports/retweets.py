@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import islice
+from itertools import batched
 
 from django.db.models import Q
 
@@ -16,7 +16,7 @@ SHORTEST_START = 40  # fewer characters may also begin a tweet that was never im
 _AT_ONCE = 5000
 _IS_CUT = Q(tweet__text__endswith="…") | Q(tweet__text__endswith="...")
 
-Completions = dict[str, list[int]]  # the tweets that each full text belongs to
+type Completions = dict[str, list[int]]  # the tweets that each full text belongs to
 
 
 def _only_text_starting(texts: list[str], start: str) -> str | None:
@@ -30,7 +30,7 @@ def find_completions(batch_id: int) -> Iterator[Completions]:
     retweets = Mention.objects.filter(_IS_CUT, batch=batch_id, is_retweet=True).exclude(voice="")
     fields = ("entity", "voice", "tweet", "tweet__text")
     rows = retweets.order_by("entity", "voice").values_list(*fields).iterator(_AT_ONCE)
-    while cut := list(islice(rows, _AT_ONCE)):
+    for cut in batched(rows, _AT_ONCE, strict=False):
         whole = Mention.objects.filter(
             ~_IS_CUT, entity__in={row[0] for row in cut}, voice__in={row[1] for row in cut}
         )

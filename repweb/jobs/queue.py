@@ -16,7 +16,7 @@ from repweb.jobs.models import Job
 if TYPE_CHECKING:
     from repweb.accounts.models import User
 
-Handler = Callable[..., Any]
+type Handler = Callable[..., Any]
 _handlers: dict[str, Handler] = {}
 _AFTER_OTHER_WORK = 1_000_000  # a turn that no ordinary step reaches
 
@@ -57,7 +57,7 @@ def enqueue(
     arguments: dict[str, Any] | None = None,
     *,
     title: str,
-    user: "User | None" = None,
+    user: User | None = None,
     serial: str = "",
 ) -> Job:
     """With `serial`, an identical job that has yet to start is returned, not a new one."""

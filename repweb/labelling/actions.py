@@ -22,7 +22,7 @@ from repweb.training.models import AuditDraw
 from repweb.training.requests import retrain_if_due
 
 # A class's name for each task; None withdraws the label.
-Labels = Mapping[Task, str | None]
+type Labels = Mapping[Task, str | None]
 # More mentions than this are left to a background job.
 AT_ONCE = 2000
 SERIAL = "labelling"

@@ -13,7 +13,7 @@ from repweb.mentions.models import Batch, DailyCount
 from repweb.stories.models import Story
 from repweb.training.languages import language_name
 
-Options = dict[str, str]
+type Options = dict[str, str]
 _TITLES = {
     "q": "Words",
     "start": "From",

@@ -16,7 +16,7 @@ MANY_COPIES = 50
 # After this many reads that found mostly copies, a page is sent short.
 MAX_READS = 8
 
-Text = tuple[int, int]  # an entity's id and a copy key
+type Text = tuple[int, int]  # an entity's id and a copy key
 
 
 class Place(NamedTuple):
@@ -30,7 +30,7 @@ class Place(NamedTuple):
         return f"{moment.isoformat() if moment else ''}_{self.pk}"
 
     @classmethod
-    def parse(cls, cursor: str) -> "Place":
+    def parse(cls, cursor: str) -> Place:
         try:
             moment, pk = cursor.split("_")
             created_at = datetime.fromisoformat(moment).replace(tzinfo=UTC) if moment else None

@@ -134,7 +134,7 @@ class MentionFilter:
             raise BadRequest(field_problems(self.form.errors))
         self.values = {name: self.form.cleaned_data[name] for name in self.parameters}
 
-    def where(self, **changes: Any) -> "MentionFilter":
+    def where(self, **changes: Any) -> MentionFilter:
         """A copy with other parameters, written as in a URL; None removes one."""
         return MentionFilter(self.user, self.parameters | changes)
 

@@ -25,7 +25,7 @@ def save_labels(
     code: int | None,
     *,
     origin: Label.Origin,
-    user: "User | None",
+    user: User | None,
     action: UUID | None = None,
 ) -> int:
     """Gives the mentions one class, or with None withdraws their label; returns how many changed.

@@ -1,7 +1,7 @@
 """Writes mentions in bulk."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import batched
 
 from django.db import connection
 from django.db.models import QuerySet
@@ -72,6 +72,5 @@ def refresh_mentions(mention_ids: Sequence[int]) -> None:
 
 def id_chunks(mentions: QuerySet[Mention], size: int = 2000) -> Iterator[list[int]]:
     """The ids in order, in pieces small enough that a label never waits long for a locked row."""
-    ids = iter(mentions.order_by("pk").values_list("pk", flat=True))
-    while chunk := list(islice(ids, size)):
-        yield chunk
+    ids = mentions.order_by("pk").values_list("pk", flat=True)
+    yield from map(list, batched(ids, size, strict=False))

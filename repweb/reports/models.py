@@ -38,7 +38,7 @@ class Report(models.Model):
         return self.entity_ids is not None
 
     @classmethod
-    def readable_by(cls, user: User) -> "models.QuerySet[Report]":
+    def readable_by(cls, user: User) -> models.QuerySet[Report]:
         """A viewer needs a grant for every entity in a report."""
         if user.is_analyst:
             return cls.objects.all()

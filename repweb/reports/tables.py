@@ -7,7 +7,7 @@ from repweb.dashboards.scores import Score
 from repweb.reports.content import Content
 from repweb.reports.method import Method
 
-Table = tuple[str, list[str], list[list[Any]]]
+type Table = tuple[str, list[str], list[list[Any]]]
 _SCORE = ["Posts", "Positive", "Neutral", "Negative", "Net sentiment"]
 _CHANGE = ["Posts before", "Net before", "Net change", "Beyond chance"]
 

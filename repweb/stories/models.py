@@ -54,7 +54,7 @@ class Backdrop(models.Model):
     totals = models.BinaryField(default=b"")
 
     @classmethod
-    def lock(cls, entity_id: int) -> "Backdrop":
+    def lock(cls, entity_id: int) -> Backdrop:
         return cls.objects.select_for_update().get_or_create(entity_id=entity_id)[0]
 
 

@@ -29,7 +29,7 @@ class NamedMethods:
         named = self.shared | self.by_entity.get(str(entity_id), {})
         return named.get("filter_method", HYBRID), named.get("dimension_method", HYBRID)
 
-    def naming(self, named: dict[str, str], entity_id: int | None) -> "NamedMethods":
+    def naming(self, named: dict[str, str], entity_id: int | None) -> NamedMethods:
         """A method named for all entities also replaces those named for single ones."""
         if entity_id is not None:
             shared, key = self.shared, str(entity_id)

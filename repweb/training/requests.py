@@ -26,7 +26,7 @@ PAUSE_AFTER_FAILURE = timedelta(minutes=10)
 
 
 def start_retraining(
-    user: "User | None",
+    user: User | None,
     entity: Entity | None = None,
     filter_method: str = "",
     dimension_method: str = "",
@@ -47,7 +47,7 @@ def start_retraining(
     return enqueue("training.retrain", arguments, title=title, user=user, serial=SERIAL)
 
 
-def start_rollback(user: "User | None", version: ModelVersion | None, is_sample: bool) -> Job:
+def start_rollback(user: User | None, version: ModelVersion | None, is_sample: bool) -> Job:
     """Makes `version` live, or with None the starter, and re-scores the stored mentions."""
     arguments = {"version_id": version and version.pk, "is_sample": is_sample}
     title = f"Switch to {str(version or 'the starter model').lower()}"

@@ -1,7 +1,7 @@
 """Cuts scoring into steps of a job."""
 
 from collections.abc import Iterable, Sequence
-from itertools import groupby, islice
+from itertools import batched, groupby, islice
 from operator import itemgetter
 
 from django.db.models import Q, QuerySet
@@ -45,10 +45,8 @@ def _add_classify_step(
 def rescore_later(job: Job, mentions: QuerySet[Mention], *, counted: bool = False) -> int:
     """Returns how many there are. `counted` steps advance the bar and tally what they change."""
     ids = list(mentions.order_by("entity_id", "pk").values_list("pk", flat=True))
-    for start in range(0, len(ids), STORED_STEP):
-        add_step(
-            job, RESCORE, {"mention_ids": ids[start : start + STORED_STEP], "counted": counted}
-        )
+    for step in batched(ids, STORED_STEP, strict=False):
+        add_step(job, RESCORE, {"mention_ids": list(step), "counted": counted})
     return len(ids)
 
 

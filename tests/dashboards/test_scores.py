@@ -1,4 +1,5 @@
 import random
+from itertools import pairwise
 
 import pytest
 from hypothesis import given
@@ -44,7 +45,7 @@ def test_the_interval_holds_the_truth_as_often_as_it_says(size):
     draws = [rng.choices(range(3), [0.2, 0.2, 0.6], k=size) for _ in range(1000)]
     scores = [of(*map(draw.count, range(3))) for draw in draws]
     assert sum(each.low <= -0.4 <= each.high for each in scores) >= 930
-    assert sum(map(type(scores[0]).differs_from, scores, scores[1:])) <= 70
+    assert sum(one.differs_from(other) for one, other in pairwise(scores)) <= 70
 
 
 def test_how_figures_are_written():

@@ -18,7 +18,7 @@ from wikidata_index.snapshot import Wiki
 from wikidata_index.staging import Page, Staging
 from wikidata_index.titles import spaced
 
-Graph = dict[str, Any]
+type Graph = dict[str, Any]
 
 
 def read_graph(graph: Graph, staging: Staging) -> None:

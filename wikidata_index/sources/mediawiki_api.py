@@ -9,7 +9,7 @@ from wikidata_index.errors import LoadError
 from wikidata_index.sources.namespaces import Namespaces
 from wikidata_index.web import WebClient
 
-Json = dict[str, Any]
+type Json = dict[str, Any]
 
 SECONDS_BETWEEN_REQUESTS = 0.32  # Wikimedia allows an identified client 200 a minute
 TITLES_AT_A_TIME = 50

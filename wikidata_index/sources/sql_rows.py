@@ -73,7 +73,7 @@ class SqlDump:
         self.columns = list(self._types)
 
     @classmethod
-    def recognise(cls, file: DumpFile) -> "SqlDump | None":
+    def recognise(cls, file: DumpFile) -> SqlDump | None:
         definition = _CREATE_TABLE.search(file.head)
         return cls(file, definition) if definition else None
 

@@ -10,7 +10,7 @@ from repweb.imports.reading.layouts import CHOOSABLE, FIELDS, column_key
 from repweb.imports.reading.limits import Refused
 from repweb.imports.reading.records import Table
 
-Columns = dict[str, list[int]]
+type Columns = dict[str, list[int]]
 
 _TIME = re.compile(r"\d{1,2}[:h]\d\d[^/]{0,20}$|0[.,]\d+$|1899-12-3\dT")
 _NUMBER = re.compile(r"[-+]?[\d.,]+(E[-+]?\d+)?$")

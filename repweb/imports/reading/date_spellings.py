@@ -166,6 +166,6 @@ def read_spelling(text: str) -> Spelling | None:
             pass
     try:
         spelling = _from_number(text) if _NUMBER.fullmatch(text) else _from_parts(text)
-    except (ValueError, OverflowError, ArithmeticError):
+    except ValueError, OverflowError, ArithmeticError:
         return None
     return spelling if spelling and spelling.days else None

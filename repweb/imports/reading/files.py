@@ -93,7 +93,7 @@ class PostFile:
                     for table in self._post_tables(member):
                         found = True
                         yield table
-                except (OverLimit, Ambiguous):
+                except OverLimit, Ambiguous:
                     raise
                 except Refused as error:
                     self.left_out[member.name] = str(error)

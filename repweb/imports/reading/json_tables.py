@@ -11,7 +11,7 @@ from repweb.imports.reading.json_values import JsonValues
 from repweb.imports.reading.layouts import ENVELOPES, FIELDS, KNOWN, LISTS, column_key, fold
 from repweb.imports.reading.records import Outcome, Row, SetAside, Table
 
-Record = dict[str, Any]
+type Record = dict[str, Any]
 # Beside a list of posts, "message" is the response's status.
 _TEXT_KEYS = frozenset(FIELDS["text"].names) - {"message"}
 _MOST_LISTED = 600

@@ -18,7 +18,7 @@ from repweb.imports.reading.text import clean, is_fuller, repair, retweeted_auth
 
 NO_TEXT = "The row has no text."
 
-Getter = Callable[[list[str]], str]
+type Getter = Callable[[list[str]], str]
 _UTC = re.compile(r"(?<![a-z])(utc|gmt)(?![a-z]|\s*[+-]\s*\d)", re.IGNORECASE)
 _TOTAL = re.compile(r"(grand )?totale?s?:?|sum:?", re.IGNORECASE)
 _LOST_CHECK = (

@@ -54,7 +54,7 @@ class SetAside:
     content: str
 
 
-Row = tuple[int, list[str]] | SetAside
+type Row = tuple[int, list[str]] | SetAside
 
 
 @dataclass(slots=True)
