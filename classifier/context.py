@@ -162,7 +162,7 @@ def with_contexts(
     for entity, rows in rows_by(post.entity for post in posts).items():
         distinct = list({posts[row].text: row for row in rows}.values())
         sample = np.random.default_rng(0).permutation(distinct)[:SAMPLE_SIZE]
-        chosen = [posts[row] for row in sample]
+        chosen = [posts[row] for row in sample.tolist()]
         context = entity_context(entity, chosen, embeddings[sample], encoder, wikipedia)
         entities[entity] = replace(entity, context=context)
     return [replace(post, entity=entities[post.entity]) for post in posts]

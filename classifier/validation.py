@@ -50,7 +50,7 @@ def cross_validate(
     """
     random = np.random.default_rng(0)
     sample = random.permutation(len(examples))[:MAX_EXAMPLES]
-    examples, embeddings = [examples[row] for row in sample], embeddings[sample]
+    examples, embeddings = [examples[row] for row in sample.tolist()], embeddings[sample]
     fold_of = duplicate_groups(embeddings) % folds
     if not fold_of.any():
         return {}
