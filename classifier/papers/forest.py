@@ -67,7 +67,7 @@ class Forest:
             nodes = np.zeros(end - start, NODE_DTYPE)
             for field in _NODE_FIELDS:
                 nodes[field] = self.arrays[field][start:end]
-            tree = Tree(width, np.ones(1, np.intp), 1)
+            tree = Tree(width, np.ones(1, np.intp), 1, np.full(width, -1, np.intp))  # -1: numeric
             tree.__setstate__(
                 {
                     "max_depth": len(nodes),  # an upper bound, which sizes decision paths
