@@ -64,7 +64,7 @@ def build_snapshot(staging: Staging, folder: Path, progress: Progress) -> None:
 
 def follow_redirects(steps: np.ndarray) -> np.ndarray:
     """Where each chain ends, or -1 for a loop or a dead end. An article steps to itself."""
-    ends = np.append(steps, -1)
+    ends = np.append(steps, np.intp(-1))
     is_article = ends == np.arange(len(ends))
     for _ in range(len(ends).bit_length()):  # each pass doubles the distance covered
         further = ends[ends]
