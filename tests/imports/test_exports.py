@@ -77,7 +77,11 @@ def test_the_columns_are_the_fixed_ones(classified):
 
 def test_xlsx_has_text_cells_and_no_formula(classified):
     content = exported("xlsx")
-    rows = CalamineWorkbook.from_filelike(io.BytesIO(content)).get_sheet_by_index(0).to_python()
+    rows = (
+        CalamineWorkbook.from_filelike(io.BytesIO(content))
+        .get_sheet_by_index(0, load_merged_cells=False)
+        .to_python()
+    )
     assert rows[1][1:5] == list(ROWS[0])
     assert max(len(str(cell).encode("utf-16-le")) // 2 for row in rows for cell in row) < 32_768
     assert b"<f>" not in zipfile.ZipFile(io.BytesIO(content)).read("xl/worksheets/sheet1.xml")
@@ -161,4 +165,7 @@ def test_a_workbook_has_a_sheet_for_each_table():
     content = writers.workbook_bytes({"R&D": (["name", "n"], [["=a", 2]]), "Empty": (["x"], [])})
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
     assert workbook.sheet_names == ["R&D", "Empty"]
-    assert workbook.get_sheet_by_index(0).to_python() == [["name", "n"], ["=a", 2]]
+    assert workbook.get_sheet_by_index(0, load_merged_cells=False).to_python() == [
+        ["name", "n"],
+        ["=a", 2],
+    ]
