@@ -32,6 +32,12 @@ hypothesis_settings.load_profile("seeded")
 settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_setupnodes():
+    # A worker that inherits this loads the settings before it has a data folder of its own.
+    del os.environ["DJANGO_SETTINGS_MODULE"]
+
+
 def pytest_unconfigure():
     shutil.rmtree(DATA_DIR, ignore_errors=True)
 
