@@ -46,7 +46,7 @@ class Bench:
 
     def prepared(self, examples: list[Example]) -> Labelled:
         posts = [example.post for example in examples]
-        embeddings = self.encoder.embed([post.text for post in posts])
+        embeddings = self.encoder.embed(posts)
         posts = with_contexts(posts, embeddings, self.encoder, self.wikipedia)
         examples = [Example(post, old.labels) for post, old in zip(posts, examples, strict=True)]
         return Labelled(examples, embeddings, self.wikipedia)
@@ -138,7 +138,7 @@ def speed(bench: Bench) -> Rows:
     model = train(examples, sample.embeddings, bench.wikipedia)
     yield "retraining on 5,000 posts, three tasks", f"{time.process_time() - start:.1f} s", "10 s"
     steps: dict[str, Callable[[], object]] = {
-        "embedding": lambda: bench.encoder.embed([post.text for post in sample.posts]),
+        "embedding": lambda: bench.encoder.embed(sample.posts),
         "predicting, starter": lambda: sample.predict(Model.starter()),
         "predicting, trained": lambda: sample.predict(model),
     }

@@ -57,14 +57,11 @@ def read_cases(data: str, encoder: Encoder) -> list[Case]:
     for row in sorted(replab(data), key=lambda row: row["created_at"]):
         if row["topic"]:
             entities[row["entity"]].append(row)
-    return [
-        Case(
-            rows,
-            [Post(profiles[name], row["text"], row["author"], row["language"]) for row in rows],
-            encoder.embed([row["text"] for row in rows]),
-        )
-        for name, rows in entities.items()
-    ]
+    cases = []
+    for name, rows in entities.items():
+        posts = [Post(profiles[name], row["text"], row["author"], row["language"]) for row in rows]
+        cases.append(Case(rows, posts, encoder.embed(posts)))
+    return cases
 
 
 def by_meaning(case: Case, daily: bool = False) -> np.ndarray:

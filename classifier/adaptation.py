@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import log_softmax
 
 from classifier.features import EVERYONE, Block, Features
 from classifier.heads import Weights, narrowed
@@ -11,15 +12,17 @@ from classifier.solver import fit_coefficients
 from classifier.tasks import Task
 
 # How far each block's weights may stray from zero (the prior's standard deviation), in each
-# kind of scope. Chosen on the training sets, learning from earlier tweets and scoring later ones.
+# kind of scope. Chosen on held-out parts of the training sets.
 SPREADS: dict[Task, dict[str, dict[str, float]]] = {
     Task.RELEVANCE: {
         "entity": {
             "bias": 0.3,
-            "meaning": 2,
-            "words": 4,
+            "meaning": 2.5,
+            "sense": 2,
+            "words": 3,
+            "phrase": 1.8,
             "sources": 0.8,
-            "signs": 1.2,
+            "signs": 1,
             "graph": 0.2,
         },
     },
@@ -29,13 +32,14 @@ SPREADS: dict[Task, dict[str, dict[str, float]]] = {
         "entity": {"bias": 0.2, "meaning": 0.5, "words": 1.5},
     },
     Task.POLARITY: {
-        EVERYONE: {"bias": 0.2, "meaning": 0.6, "words": 0.8, "sources": 0.3},
-        "domain": {"bias": 0.2, "meaning": 0.3},
-        "entity": {"bias": 0.2, "meaning": 0.5, "words": 1.2},
+        EVERYONE: {"bias": 0.2, "meaning": 0.3, "words": 0.4, "sources": 0.15},
+        "domain": {"bias": 0.2, "meaning": 0.15},
+        "entity": {"bias": 0.2, "meaning": 1, "words": 2.4},
     },
 }
 # Rare classes weigh (1 / their share) to this power: they are what an analyst is looking for.
-BALANCE = {Task.RELEVANCE: 1.0, Task.DIMENSION: 0.0, Task.POLARITY: 0.25}
+BALANCE = {Task.RELEVANCE: 1.0, Task.DIMENSION: 0.0, Task.POLARITY: 0.6}
+SHARE_SPREAD = 0.3
 # Sparse weights below this share of their spread change nothing, and are most of the bytes.
 NEGLIGIBLE = 0.004
 
@@ -96,6 +100,19 @@ def adapt(
         if values.size:
             learnt.append(Weights(task, part.scope, part.block, values, columns))
     return learnt
+
+
+def share_of(shift: np.ndarray, lessons: Lessons) -> float:
+    """How much of `shift`, from none to all, to add to the starter's scores."""
+    used = lessons.weights > 0
+    offsets, shift = lessons.offsets[used], shift[used]
+    targets = lessons.weights[used, None] * lessons.targets[used]
+
+    def loss(share: float) -> float:
+        fit = np.sum(targets * log_softmax(offsets + share * shift, axis=1), dtype=float)
+        return (share / SHARE_SPREAD) ** 2 / 2 - fit
+
+    return float(min(np.linspace(0, 1, 21), key=loss))
 
 
 def class_weights(task: Task, labels: np.ndarray) -> np.ndarray:

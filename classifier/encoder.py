@@ -1,4 +1,4 @@
-"""Texts to embeddings, by a few transformer layers tuned for the three tasks."""
+"""Posts to embeddings, by a few transformer layers tuned for the three tasks."""
 
 import hashlib
 from collections import defaultdict
@@ -9,10 +9,14 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load_file
 
+from classifier.marking import split_at_name
+from classifier.posts import Post
 from classifier.vocabulary import EncoderUnavailable as EncoderUnavailable
-from classifier.vocabulary import Vocabulary, to_int8
+from classifier.vocabulary import Vocabulary, plain, to_int8
 
-WIDTH = 384
+# An embedding is what the post says, then what the entity's name stands for in it.
+MEANING_WIDTH, SENSE_WIDTH = 384, 128
+WIDTH = MEANING_WIDTH + SENSE_WIDTH
 STARTER_DIR = Path(__file__).parent / "starter"
 LAYERS_FILE, SPACE_FILE = "encoder.onnx", "space.safetensors"
 # Small batches stay in the processor's cache.
@@ -34,27 +38,33 @@ class Encoder:
         self.vocabulary = vocabulary
 
     @classmethod
-    def load(cls, cache_dir: Path, source: str | None = None) -> "Encoder":
+    def load(cls, cache_dir: Path, source: str | None = None) -> Encoder:
         """`source` is the base model's name on the hub, or a folder; it is read only once."""
         return cls(Vocabulary.load(cache_dir, source), STARTER_DIR / LAYERS_FILE)
 
-    @property
-    def version(self) -> str:
-        return encoder_version()
+    def embed(self, posts: Sequence[Post]) -> np.ndarray:
+        """One int8 row of `WIDTH` for each post: what is stored, and what models read."""
+        return self._embed([split_at_name(post) for post in posts])
 
-    def embed(self, texts: Sequence[str]) -> np.ndarray:
-        """One int8 row of `WIDTH` for each text: what is stored, and what models read."""
+    def embed_descriptions(self, texts: Sequence[str]) -> np.ndarray:
+        """For texts that are not posts about an entity, so that no name is marked."""
+        return self._embed([[plain(text)] for text in texts])
+
+    def run(self, tokens: np.ndarray) -> np.ndarray:
+        """Embeddings before they are rounded, of sequences of equal length."""
+        return self._session.run(None, self.vocabulary.inputs(tokens))[0]
+
+    def _embed(self, texts: Sequence[Sequence[str]]) -> np.ndarray:
         tokens = self.vocabulary.tokenize(texts)
         by_length = defaultdict(list)  # equal lengths need neither padding nor a mask
         for row, sequence in enumerate(tokens):
             by_length[len(sequence)].append(row)
-        pooled = np.empty((len(texts), WIDTH), np.float32)
+        pooled = np.empty((len(tokens), WIDTH), np.float32)
         for length, rows in by_length.items():
             size = BATCH_TOKENS // length
             for start in range(0, len(rows), size):
                 batch = rows[start : start + size]
-                words = self.vocabulary.vectors(np.array([tokens[row] for row in batch]))
-                pooled[batch] = self._session.run(None, {"words": words})[0]
+                pooled[batch] = self.run(np.array([tokens[row] for row in batch]))
         return to_int8(pooled)[0]
 
 
@@ -71,25 +81,45 @@ def normalized(vectors: np.ndarray) -> np.ndarray:
 
 def unit_vectors(embeddings: np.ndarray) -> np.ndarray:
     """Vectors whose dot product is the similarity of meaning, also between languages."""
-    return normalized(normalized(embeddings) @ _space()["similarity"])
+    return normalized(embeddings[..., :MEANING_WIDTH] @ _space()["similarity"])
+
+
+def apart_from(name: np.ndarray, embeddings: np.ndarray) -> np.ndarray:
+    """`unit_vectors`, without what all posts have in common and without the embedding `name`."""
+    common = _space()["common"]
+    vectors, along = unit_vectors(embeddings) - common, normalized(unit_vectors(name) - common)
+    return normalized(vectors - np.outer(vectors @ along, along))
 
 
 def task_vectors(embeddings: np.ndarray) -> np.ndarray:
     """Centred and partly whitened, so that a label teaches about similar posts, not all posts."""
+    return _whitened(embeddings[..., :MEANING_WIDTH], "meaning")
+
+
+def senses(embeddings: np.ndarray) -> np.ndarray:
+    """Unit vectors of what the name stands for in each post."""
+    return normalized(embeddings[..., MEANING_WIDTH:])
+
+
+def sense_vectors(embeddings: np.ndarray) -> np.ndarray:
+    """The `senses`, centred and partly whitened as `task_vectors` are."""
+    return _whitened(embeddings[..., MEANING_WIDTH:], "sense")
+
+
+def described_senses(descriptions: np.ndarray) -> np.ndarray:
+    """For embeddings of descriptions, the `senses` of a name for what each describes."""
     space = _space()
-    return normalized((normalized(embeddings) - space["centre"]) @ space["whitening"])
+    return normalized(unit_vectors(descriptions) @ space["description"] + space["description_bias"])
 
 
-def apart_from(vectors: np.ndarray, name: np.ndarray) -> np.ndarray:
-    """Unit vectors without what all posts have in common, and without the vector `name`."""
-    common = _space()["common"]
-    vectors, name = vectors - common, normalized(name - common)
-    return normalized(vectors - np.outer(vectors @ name, name))
+def organisation_odds(embeddings: np.ndarray) -> np.ndarray:
+    """The log-odds that the name is that of an organisation, not a word, a person or a place."""
+    return normalized(embeddings) @ _space()["organisation"] + _space()["organisation_bias"]
 
 
-def chatter(embeddings: np.ndarray) -> np.ndarray:
-    """How little each post reads like one on any dimension of a reputation."""
-    return normalized(embeddings) @ _space()["chatter"]
+def _whitened(vectors: np.ndarray, part: str) -> np.ndarray:
+    centred = normalized(vectors) - _space()[f"{part}_centre"]
+    return normalized(centred @ _space()[f"{part}_whitening"])
 
 
 @cache

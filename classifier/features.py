@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TypeAlias
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from classifier.context import CUES, context_of
-from classifier.encoder import WIDTH, normalized, task_vectors
+from classifier.context import context_of
+from classifier.cues import CUES
+from classifier.encoder import WIDTH, normalized, sense_vectors, task_vectors
 from classifier.lexical import grams, source_matrix, wording
+from classifier.marking import around_name
 from classifier.naming import SIGNS
 from classifier.papers.link_graph import graph_features
 from classifier.papers.phrase_counts import rows_by
@@ -17,7 +18,7 @@ from classifier.papers.relatedness import relatedness_features
 from classifier.posts import EntityProfile, Post
 from classifier.wikipedia import Wikipedia
 
-Block: TypeAlias = np.ndarray | csr_array
+type Block = np.ndarray | csr_array
 EVERYONE = "all"
 
 
@@ -77,6 +78,14 @@ class Features:
     @cached_property
     def words(self) -> csr_array:
         return grams([wording(post.text, post.urls) for post in self.posts]).matrix(self._rarity)
+
+    @cached_property
+    def sense(self) -> np.ndarray:
+        return sense_vectors(self._embeddings)
+
+    @cached_property
+    def phrase(self) -> csr_array:
+        return grams([around_name(post) for post in self.posts]).matrix(self._rarity)
 
     @cached_property
     def sources(self) -> csr_array:

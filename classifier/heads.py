@@ -1,7 +1,7 @@
 """Linear heads. A post's scores are the sum of the weights of every scope that it is in."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
@@ -9,11 +9,14 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from classifier.encoder import STARTER_DIR
-from classifier.features import Block, Features
+from classifier.features import EVERYONE, Block, Features
 from classifier.packing import unpack
 from classifier.tasks import CLASSES, Task
 
 HEADS_FILE = "heads.safetensors"
+# The scope of the weights that turn the starter's polarity into that of an analyst who calls a
+# plain mention positive. No post is in it: a model takes as much of them as its labels call for.
+LENIENT = "lenient"
 
 
 @dataclass(frozen=True)
@@ -98,6 +101,10 @@ class Starter:
     weights: list[Weights]
     rarity: np.ndarray  # of each bucket of n-grams
     about: dict[str, Any]
+
+    def lenient(self, share: float) -> list[Weights]:
+        parts = (part for part in self.weights if part.scope == LENIENT and share)
+        return [replace(part, scope=EVERYONE, values=share * part.values) for part in parts]
 
 
 @cache

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -19,7 +20,7 @@ from classifier.wikipedia import Wikipedia
 if TYPE_CHECKING:
     from classifier.papers.methods import PaperModel
 
-FORMAT = 1
+FORMAT = 2
 # Features of this many posts fit in the processor's cache, and bound the memory in use.
 CHUNK = 1000
 
@@ -44,11 +45,12 @@ class Model:
     hybrid_categories: Sequence[str] = ()
     methods: Methods = field(default_factory=Methods)
     entity_methods: Mapping[str, Methods] = field(default_factory=dict)  # by the entity's name
-    papers: Mapping[str, "PaperModel"] = field(default_factory=dict)  # by method
+    papers: Mapping[str, PaperModel] = field(default_factory=dict)  # by method
     sharpness: Mapping[Task, float] = field(default_factory=dict)  # multiplies the scores
+    leniency: float = 0  # see `heads.LENIENT`
 
     @classmethod
-    def starter(cls) -> "Model":
+    def starter(cls) -> Model:
         return cls()
 
     def methods_for(self, entity: EntityProfile) -> Methods:
@@ -124,7 +126,7 @@ class Model:
             papers[method], state = paper.state()
             arrays |= {f"{method}/{name}": array for name, array in state.items()}
         about = {
-            "stamp": _stamp(),
+            "stamp": starter_stamp(),
             "weights": names,
             "use_starter": self.use_starter,
             "categories": list(self.hybrid_categories),
@@ -132,15 +134,16 @@ class Model:
             "entity_methods": dict(self.entity_methods),
             "papers": papers,
             "sharpness": dict(self.sharpness),
+            "leniency": self.leniency,
         }
         return pack(about, arrays)
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Model":
+    def from_bytes(cls, data: bytes) -> Model:
         try:
             about, arrays = unpack(data)
-            if about["stamp"] != _stamp():
-                raise UnreadableModel(f"The model is for {about['stamp']}, not {_stamp()}.")
+            if about["stamp"] != starter_stamp():
+                raise UnreadableModel(f"The model is for {about['stamp']}, not {starter_stamp()}.")
             papers = {}
             for method, description in about["papers"].items():
                 from classifier.papers.methods import load_method  # slow to import
@@ -154,13 +157,16 @@ class Model:
                 {name: Methods(*pair) for name, pair in about["entity_methods"].items()},
                 papers,
                 {Task(task): value for task, value in about["sharpness"].items()},
+                about["leniency"],
             )
         except (ValueError, KeyError, TypeError) as error:
             raise UnreadableModel(f"The model cannot be read: {error}") from error
 
-    @property
+    @cached_property
     def _weights(self) -> list[heads.Weights]:
-        return [*(heads.starter().weights if self.use_starter else ()), *self.learnt]
+        starter = heads.starter()
+        shipped = [*starter.weights, *starter.lenient(self.leniency)] if self.use_starter else []
+        return [*shipped, *self.learnt]
 
     def _available(self, methods: Methods) -> Methods:
         return Methods(*(method if method in self.papers else HYBRID for method in methods))
@@ -173,7 +179,7 @@ class Model:
         )
 
 
-def _stamp() -> str:
+def starter_stamp() -> str:
     """Learnt weights are corrections to one starter, over one encoder's embeddings."""
     return (
         f"format {FORMAT}, encoder {encoder_version()}, starter {heads.starter().about['version']}"

@@ -10,17 +10,19 @@ from classifier.papers.stop_words import STOP_WORDS
 from classifier.posts import EntityProfile, Post
 from classifier.vocabulary import LINK, MAX_CHARACTERS
 
+IN_A_HANDLE, LOWER_CASE = "the name in the author's handle", "the name in lower case"
+MISSING = "the name missing"
 SIGNS = (
     "the full name, an alias or an own account",
     "another word of the full name",
     "words of the description",
-    "the name in a link's address or the author's handle",
-    "the name in lower case",
+    IN_A_HANDLE,
+    LOWER_CASE,
     "the name as a hashtag",
     "the name inside a longer word",
     "the name followed by another name",
     "the name after another name",
-    "the name missing",
+    MISSING,
 )
 _FORMS = "inc ltd llc plc corp corporation company limited group holding holdings gmbh known"
 _LEGAL_FORMS = frozenset(_FORMS.split())
@@ -39,8 +41,13 @@ def usual_name(entity: EntityProfile, texts: Sequence[str]) -> str:
     def uses(form: str) -> int:
         return sum(form in text for text in lowered)
 
-    commonest = max(_telling_words(name), key=uses, default=name)
+    commonest = max(telling_words(name), key=uses, default=name)
     return name if uses(name) >= 0.7 * uses(commonest) else commonest
+
+
+def as_written(entity: EntityProfile, name: str) -> str:
+    """The `usual_name` with its capitals: "RBS", "Princeton"."""
+    return name.upper() if name.upper() in entity.name else name.title()
 
 
 class NameReader:
@@ -50,7 +57,7 @@ class NameReader:
         self._pattern = re.compile(re.escape(name).replace(r"\ ", r"[\s_]?"), re.IGNORECASE)
         self._handles = entity.handles
         names = (entity.name, entity.full_name, *entity.aliases)
-        phrases = {_without_legal_form(other) for other in names} - {name, ""}
+        phrases = {without_legal_form(other) for other in names} - {name, ""}
         phrases = {phrase for phrase in phrases if phrase not in name}
         self._certain = _any_of(
             [
@@ -60,10 +67,9 @@ class NameReader:
         )
         self._qualifiers = self._stems(" ".join(names))
         self._terms = self._stems(f"{description} {entity.domain}")
-        self.has_longer_name = bool(phrases)
 
     def _stems(self, text: str) -> re.Pattern[str]:
-        words = (word for word in _telling_words(text.lower()) if word not in self._name)
+        words = (word for word in telling_words(text.lower()) if word not in self._name)
         return _any_of(
             word[:_STEM] if len(word) > _STEM else rf"{word.removesuffix('s')}s?\b"
             for word in words
@@ -80,7 +86,7 @@ class NameReader:
             author in self._handles or bool(self._certain.search(lower)),
             bool(self._qualifiers.search(lower)),
             len(set(self._terms.findall(lower))) ** 0.5,
-            self._joined in author or f"{self._joined}." in post.urls,
+            self._joined in author and author not in self._handles,
         )
         match = self._pattern.search(text)
         if match is None:
@@ -104,12 +110,12 @@ class NameReader:
         return not (word in STOP_WORDS or self._qualifiers.match(word) or self._terms.match(word))
 
 
-def _telling_words(text: str) -> list[str]:
+def telling_words(text: str) -> list[str]:
     words = _WORDS.findall(unicodedata.normalize("NFC", text))
     return [word for word in words if word not in STOP_WORDS and word not in _LEGAL_FORMS]
 
 
-def _without_legal_form(name: str) -> str:
+def without_legal_form(name: str) -> str:
     words = name.lower().replace(",", " ").removeprefix("the ").split()
     while words and (words[-1].strip(".") in _LEGAL_FORMS or "." in words[-1].strip(".")):
         words.pop()

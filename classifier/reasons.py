@@ -6,15 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from classifier.context import CUES, POST_CUES
+from classifier.cues import CUES, POST_CUES
 from classifier.features import Features
 from classifier.heads import Weights, applicable
 from classifier.lexical import KINDS, grams, sources, wording
+from classifier.marking import around_name
 from classifier.papers.link_graph import GRAPH_FEATURES
 from classifier.papers.relatedness import MEASURES
 
 PRIOR = ("prior", "what is usual for this entity")
 MEANING = ("meaning", "the meaning of the whole post")
+SENSE = ("meaning", "what the name stands for in this post")
 
 
 class Reason(NamedTuple):
@@ -56,6 +58,10 @@ def _names(
     match block:
         case "words":
             return [("word", word) for word in _gram_words(wording(post.text, post.urls))]
+        case "phrase":
+            return [("word", around_name(post).lower())] * len(columns)
+        case "sense":
+            return [SENSE] * len(columns)
         case "sources":
             return sources(post)
         case "categories":

@@ -1,13 +1,13 @@
 """Trains a model from labels."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from classifier import heads
-from classifier.adaptation import SPREADS, Lessons, adapt, class_weights
+from classifier.adaptation import SPREADS, Lessons, adapt, class_weights, share_of
 from classifier.encoder import WIDTH
 from classifier.features import EVERYONE, Features
 from classifier.model import Methods, Model
@@ -81,9 +81,13 @@ def train(
     stacked = np.concatenate([np.reshape(embeddings, (-1, WIDTH)), background.embeddings])
     features = Features(posts, stacked, starter.rarity, source, categories)
     offsets = heads.scores(starter.weights if settings.use_starter else (), features)
-    learnt = []
+    learnt, leniency = [], 0.0
     for task in Task:
         lessons = _lessons(task, labels[task], offsets[task], features, settings.use_starter)
+        if task == Task.POLARITY and settings.use_starter and lessons.weights.any():
+            shift = heads.scores(starter.lenient(1), features)[task]
+            leniency = share_of(shift, lessons)
+            lessons = replace(lessons, offsets=lessons.offsets + leniency * shift)
         learnt += adapt(task, features, lessons, _spreads(task, settings.use_starter))
 
     papers = {}
@@ -102,6 +106,7 @@ def train(
         settings.entity_methods,
         papers,
         sharpness,
+        leniency,
     )
 
 
@@ -153,7 +158,7 @@ def _lessons(
         anchors = spare[likeness.max(axis=1) < SAME_CASE]
         if len(anchors):
             weights[anchors] = min(missing / len(anchors), 1)
-        else:
+        elif not len(spare):
             picked = missing / (UNCONFIRMED * mistakes)
             weights[given] = 1 - picked + picked * LONE_CORRECTION / np.sqrt(mistakes)
     if task != Task.RELEVANCE and representative:

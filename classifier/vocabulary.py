@@ -25,6 +25,7 @@ FINGERPRINT = "2df3104d18a8"
 MAX_TOKENS = 96
 MAX_CHARACTERS = 1000
 START, END, UNKNOWN = 0, 2, 3
+MARKED = 1 << 20  # added to the tokens of the entity's name
 
 LINK = re.compile(r"(?:https?://|pic\.twitter\.com/)\S*")
 RETWEET_MARK = re.compile(r"^RT @\w+:?")
@@ -40,6 +41,13 @@ def readable(text: str) -> str:
     """The part of a post that says something: no links, retweet mark or HTML escapes."""
     text = RETWEET_MARK.sub("", html.unescape(text[:MAX_CHARACTERS]))
     return " ".join(LINK.sub(" ", _SURROGATE.sub(" ", text)).split())
+
+
+def plain(text: str) -> str:
+    """A post as the encoder reads it."""
+    # Words in capitals fall apart into letters, which is slow and loses their meaning.
+    calm = _SHOUTED.sub(lambda word: word[0].lower(), readable(text))
+    return calm.replace("#", "").replace("_", " ")
 
 
 def base_file(source: str, name: str) -> Path:
@@ -69,7 +77,7 @@ class Vocabulary:
         self._scales = np.load(folder / "scales.npy")
 
     @classmethod
-    def load(cls, cache_dir: Path, source: str | None = None) -> "Vocabulary":
+    def load(cls, cache_dir: Path, source: str | None = None) -> Vocabulary:
         folder = cache_dir / f"vocabulary-{FINGERPRINT}"
         if not folder.is_dir():
             cache_dir.mkdir(parents=True, exist_ok=True)
@@ -81,19 +89,24 @@ class Vocabulary:
     def __len__(self) -> int:
         return len(self._table)
 
-    def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
-        # Words in capitals fall apart into letters, which is slow and loses their meaning.
-        plain = [
-            _SHOUTED.sub(lambda word: word[0].lower(), readable(text))
-            .replace("#", "")
-            .replace("_", " ")
-            for text in texts
-        ]
-        # The model numbers its tokens one higher than its tokenizer does.
-        return [
-            [START, *[piece + 1 if piece else UNKNOWN for piece in pieces[: MAX_TOKENS - 2]], END]
-            for pieces in self._tokenizer.encode(plain, num_threads=1)
-        ]
+    def tokenize(self, texts: Sequence[Sequence[str]]) -> list[list[int]]:
+        """Each text is `plain`, and in parts. Every second part is a name, and is `MARKED`."""
+        flat = [part for parts in texts for part in parts]
+        encoded = iter(self._tokenizer.encode(flat, num_threads=1))
+        sequences = []
+        for parts in texts:
+            tokens = [START]
+            for place in range(len(parts)):
+                mark = MARKED * (place % 2)
+                # The model numbers its tokens one higher than its tokenizer does.
+                tokens += [mark + (piece + 1 if piece else UNKNOWN) for piece in next(encoded)]
+            sequences.append([*tokens[: MAX_TOKENS - 1], END])
+        return sequences
+
+    def inputs(self, tokens: np.ndarray) -> dict[str, np.ndarray]:
+        """What the encoder reads of sequences of equal length."""
+        marks, numbers = np.divmod(tokens, MARKED)
+        return {"words": self.vectors(numbers), "marks": marks[..., None].astype(np.float32)}
 
     def vectors(self, tokens: np.ndarray) -> np.ndarray:
         vectors = self._table[tokens].astype(np.float32)

@@ -1,4 +1,4 @@
-"""Joins the student's heads to n-gram weights, calibrated on the held-out texts."""
+"""Joins the student's heads to n-gram weights, calibrated on the held-out posts."""
 
 import numpy as np
 from scipy.optimize import minimize
@@ -6,96 +6,83 @@ from scipy.special import log_softmax
 
 from classifier.encoder import WIDTH, normalized
 from classifier.features import EVERYONE
-from classifier.heads import Weights
+from classifier.heads import LENIENT, Weights
+from classifier.lexical import BUCKETS, grams, wording
+from classifier.solver import fit_coefficients
 from classifier.tasks import Task
-from starter_build.course import Course
 from starter_build.student import Student
-from starter_build.teacher import fit_linear
 
 WORD_SPREAD = {"dimension": 4.0, "polarity": 2.5, "replab_polarity": 2.0}
-# The starter's polarity is a blend of the two conventions.
+WRITTEN_WORTH = 0.5
+# Each task's and scope's weights, as a sum of heads.
 SHARES = {
-    Task.DIMENSION: {"dimension": 1.0},
-    Task.POLARITY: {"polarity": 0.65, "replab_polarity": 0.35},
+    (Task.DIMENSION, EVERYONE): {"dimension": 1},
+    (Task.POLARITY, EVERYONE): {"polarity": 1},
+    (Task.POLARITY, LENIENT): {"replab_polarity": 1, "polarity": -1},
 }
 # Rare dimensions are what an analyst looks for: scores lose this much of log(the class's share).
 TILT = 0.2
+Linear = tuple[np.ndarray, np.ndarray]  # weights and bias
 
 
-def word_weights(course: Course, usable: np.ndarray) -> dict[str, list[np.ndarray]]:
-    """For each head, the weights and bias of a model that reads n-grams alone."""
-    fitted = {}
-    for head, targets in course.lessons(usable).targets.items():
-        weights, spread = targets.sum(axis=1), WORD_SPREAD[head]
-        shares = targets / np.maximum(weights, 1e-9)[:, None]
-        if head == "dimension":  # a guess is worth less to a model that learns texts by heart
-            weights = np.where(course.labelled, weights, weights**2 / 2)
-        words, bias = fit_linear([spread * course.words], shares, weights)
-        fitted[head] = [spread * words, bias]
-    return fitted
+class Assembly:
+    def __init__(self, student: Student) -> None:
+        """The student has not seen the held-out posts, so they show how far to trust it."""
+        self.corpus = corpus = student.lessons.corpus
+        found = grams([wording(post.text, post.urls) for post in corpus.posts])
+        counts = np.bincount(found.buckets, minlength=BUCKETS)
+        self.rarity = (1 + np.log1p(len(corpus) / (counts + 10))).astype("f2").astype("f")
+        self._words = found.matrix(self.rarity)
+        rows = np.flatnonzero(corpus.held_out & ~corpus.written)
+        embeddings = normalized(student.encoder().embed([corpus.posts[row] for row in rows]))
+        self._trust = {}
+        for head in WORD_SPREAD:
+            weights, bias = head_of(student, head)
+            words, word_bias = self._word_head(head, ~corpus.held_out)
+            parts = embeddings @ weights + bias, self._words[rows] @ words + word_bias
+            self._trust[head] = _best_mix(np.stack(parts, axis=-1), corpus.labels(head)[rows])
 
+    def weights(self, student: Student) -> list[Weights]:
+        everything = np.ones(len(self.corpus), bool)
+        words = {head: self._word_head(head, everything) for head in WORD_SPREAD}
+        weights = []
+        for (task, scope), shares in SHARES.items():
+            totals = {"embedding": 0, "words": 0, "bias": self._tilt(task)}
+            for head, share in shares.items():
+                parts = {"embedding": head_of(student, head), "words": words[head]}
+                for block, trust in zip(parts, self._trust[head], strict=True):
+                    totals[block] = totals[block] + share * trust * parts[block][0]
+                    totals["bias"] = totals["bias"] + share * trust * parts[block][1]
+            weights += [Weights(task, scope, key, np.float32(v)) for key, v in totals.items()]
+        return weights
 
-def student_weights(student: Student, head: str) -> list[np.ndarray]:
-    layer = student.heads[head]
-    return [layer.weight.detach().numpy().T * WIDTH**0.5, layer.bias.detach().numpy()[None]]
+    def _tilt(self, task: Task) -> np.ndarray:
+        counts = self.corpus.targets[task].sum(axis=0, keepdims=True)
+        return -TILT * np.log(counts / counts.mean()) * (task == Task.DIMENSION)
 
-
-def fit_blend(
-    course: Course, student: Student, words: dict[str, list[np.ndarray]], embeddings: np.ndarray
-) -> dict[str, list[float]]:
-    """How much to trust the student and the n-grams. `embeddings` are of the held-out texts."""
-    rows = np.flatnonzero(course.corpus.held_out)
-    blend = {}
-    for head, labels in course.corpus.labels.items():
-        known = (labels[rows] >= 0) & ~course.corpus.relabelled[rows]
-        weights, bias = student_weights(student, head)
-        scores = np.stack(
-            [
-                normalized(embeddings[known]) @ weights + bias,
-                course.words[rows[known]] @ words[head][0] + words[head][1],
-            ],
-            axis=-1,
+    def _word_head(self, head: str, usable: np.ndarray) -> Linear:
+        rows, spread = np.flatnonzero(usable & (self.corpus.labels(head) >= 0)), WORD_SPREAD[head]
+        targets, words = self.corpus.targets[head][rows], spread * self._words[rows]
+        weights = targets.sum(axis=1)
+        coefficients = fit_coefficients(
+            lambda values: words @ (words.T @ values) + values.sum(axis=0),
+            np.zeros(targets.shape),
+            targets / weights[:, None],
+            weights * np.where(self.corpus.written[rows], WRITTEN_WORTH, 1),
         )
-        blend[head] = minimize(_log_loss, [0.5, 0.5], (scores, labels[rows[known]])).x.tolist()
-    return blend
+        return spread * (words.T @ coefficients), coefficients.sum(axis=0)[None]
 
 
-def _log_loss(mix: np.ndarray, scores: np.ndarray, labels: np.ndarray) -> float:
-    return -log_softmax(scores @ mix, axis=1)[np.arange(len(labels)), labels].mean()
+def head_of(student: Student, head: str) -> Linear:
+    """For embeddings of unit length."""
+    weights, bias = (part.detach().numpy() for part in student.heads[head].parameters())
+    return weights.T * WIDTH**0.5, bias[None]
 
 
-def task_weights(
-    course: Course,
-    student: Student,
-    words: dict[str, list[np.ndarray]],
-    blend: dict[str, list[float]],
-) -> list[Weights]:
-    weights = []
-    for task, shares in SHARES.items():
-        totals = dict.fromkeys(("embedding", "words", "bias"), np.zeros((1, 1), np.float32))
-        for head, share in shares.items():
-            parts = (("embedding", student_weights(student, head)), ("words", words[head]))
-            for (block, (values, bias)), trust in zip(parts, blend[head], strict=True):
-                totals[block] = totals[block] + share * trust * values
-                totals["bias"] = totals["bias"] + share * trust * bias
-        if task == Task.DIMENSION:
-            counts = course.corpus.targets("dimension").sum(axis=0)
-            totals["bias"] -= TILT * np.log(counts / counts.mean())
-        weights += [Weights(task, EVERYONE, block, v) for block, v in totals.items()]
-    return weights
+def _best_mix(scores: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    known = np.flatnonzero(labels >= 0)
 
+    def loss(mix: np.ndarray) -> float:
+        return -log_softmax(scores @ mix, axis=1)[known, labels[known]].mean()
 
-def space(student: Student, embeddings: np.ndarray) -> dict[str, np.ndarray]:
-    """The arrays that `classifier.encoder` reads embeddings by, from typical embeddings."""
-    vectors = normalized(embeddings)
-    variances, axes = np.linalg.eigh(np.cov(vectors.T))
-    similarity = student.similarity.weight.detach().numpy().T
-    *dimensions, none = student_weights(student, "dimension")[0].T
-    arrays = {
-        "similarity": similarity,
-        "common": normalized(vectors @ similarity).mean(axis=0),
-        "chatter": (none - np.mean(dimensions, axis=0)) / 10,  # about the size of a cosine
-        "centre": vectors.mean(axis=0),
-        "whitening": axes / np.sqrt(variances + variances.mean()),
-    }
-    return {name: np.ascontiguousarray(array, np.float32) for name, array in arrays.items()}
+    return minimize(loss, [0.5, 0.5]).x

@@ -1,105 +1,67 @@
-"""Every text that the starter learns from, with its labels."""
+"""Every post that the starter learns from, with its labels."""
 
-import csv
-import gzip
 import zlib
-from dataclasses import dataclass
-from pathlib import Path
+from collections import Counter
+from collections.abc import Iterable
 
 import numpy as np
 
-from classifier.lexical import wording
-from classifier.tasks import CLASSES, Task
+from classifier.marking import split_at_name
+from classifier.tasks import CLASSES, RELATED, UNRELATED, Task
+from starter_build.tables import WRITTEN, Row
 
-OWN_DATA = Path(__file__).parent / "data"
-REPLAB, WRITTEN = "replab", "written"
-HELD_OUT_PERCENT = 12
+HELD_OUT_PERCENT = 10
+# Of the names: the student never learns what these stand for, so they can play new entities.
+STRANGERS_PERCENT = {"real": 45, WRITTEN: 20}
 # RepLab's annotators call most plain mentions positive, and the other sets call them neutral.
 # One head cannot serve both without guessing from the industry, so each has its own.
-HEADS = {"dimension": Task.DIMENSION, "polarity": Task.POLARITY, "replab_polarity": Task.POLARITY}
+HEADS = {
+    "dimension": Task.DIMENSION,
+    "polarity": Task.POLARITY,
+    "replab_polarity": Task.POLARITY,
+    "organisation": Task.RELEVANCE,  # whether the name stands for one, whichever it is
+}
+# A sense with more posts than this counts for no more.
+POSTS_A_SENSE = 100
 
 
-@dataclass(frozen=True)
 class Corpus:
-    texts: list[str]
-    wordings: list[str]
-    source: np.ndarray
-    topic: np.ndarray  # RepLab's name for the tweet's topic, else empty
-    entity: np.ndarray
-    domain: np.ndarray
-    held_out: np.ndarray
-    relabelled: np.ndarray  # the dimension is from data/replab-dimensions.csv
-    labels: dict[str, np.ndarray]  # for each head: the class's number, or -1
+    def __init__(self, rows: list[Row]) -> None:
+        self.rows, self.posts = rows, [row.post for row in rows]
+        self.texts = [post.text for post in self.posts]
+        self.parts = [split_at_name(post) for post in self.posts]
+        self.source = np.array([row.source for row in rows])
+        self.domain = np.array([post.entity.domain for post in self.posts])
+        self.related = np.array([row.related for row in rows])
+        self.written = self.source == WRITTEN
+        groups = (row.group or row.post.text[:40].lower() for row in rows)
+        self.held_out = _lots(groups) < HELD_OUT_PERCENT
+        names = _lots(post.entity.name.lower().partition(" ")[0] for post in self.posts)
+        self.stranger = names < np.where(self.written, *reversed(STRANGERS_PERCENT.values()))
+
+        cases = [(row.post.entity.name, row.sense) for row in rows]
+        counts = Counter(cases)
+        known = np.array([bool(row.sense) or not row.related for row in rows])
+        known &= ~self.stranger
+        self.sense_weights = known * np.minimum([POSTS_A_SENSE / counts[c] for c in cases], 1)
+        self.targets = self._targets()  # a row's sum is its weight, and zero without a label
 
     def __len__(self) -> int:
-        return len(self.texts)
+        return len(self.rows)
 
-    def targets(self, head: str) -> np.ndarray:
-        """One-hot rows, all zero where there is no label."""
-        return (self.labels[head][:, None] == np.arange(len(CLASSES[HEADS[head]]))).astype("f")
+    def labels(self, head: str) -> np.ndarray:
+        """Each post's class with the most votes, or -1."""
+        return np.where(self.targets[head].any(axis=1), self.targets[head].argmax(axis=1), -1)
 
-
-def read_table(path: Path) -> list[dict[str, str]]:
-    opener = gzip.open if path.suffix == ".gz" else open
-    with opener(path, "rt", encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
-
-
-def read_corpus(data: Path) -> Corpus:
-    rows = _replab_rows(data)
-    rows += [
-        row
-        for row in read_table(data / "dimensions/extra.csv.gz")
-        if row["source"] != "replab-rare"
-    ]
-    rows += [
-        {**row, "source": f"polarity-{row['source']}"}
-        for row in read_table(data / "polarity/extra.csv.gz")
-    ]
-    rows += [{**row, "source": WRITTEN} for row in read_table(OWN_DATA / "written-reputation.csv")]
-
-    def column(name: str) -> np.ndarray:
-        return np.array([row.get(name, "") for row in rows])
-
-    labels = {}
-    for head, task in HEADS.items():
-        numbers = {name: number for number, name in enumerate(CLASSES[task])}
-        labels[head] = np.array([numbers[row[head]] if row.get(head) else -1 for row in rows])
-    # A topic's tweets of one day are near copies, so they are held out together.
-    groups = [
-        f"{row['entity']} {row['topic']} {row['created_at'][:10]}"
-        if row["source"] == REPLAB and row["topic"]
-        else row["text"][:40].lower()
-        for row in rows
-    ]
-    held_out = np.array([zlib.crc32(group.encode()) % 100 < HELD_OUT_PERCENT for group in groups])
-    texts = [row["text"] for row in rows]
-    wordings = [wording(row["text"], row.get("urls", "")) for row in rows]
-    columns = map(column, ("source", "topic", "entity", "domain"))
-    return Corpus(texts, wordings, *columns, held_out, column("relabelled") != "", labels)
+    def _targets(self) -> dict[str, np.ndarray]:
+        votes = {head: np.zeros((len(self), len(CLASSES[t])), "f") for head, t in HEADS.items()}
+        for number, (row, weight) in enumerate(zip(self.rows, self.sense_weights, strict=True)):
+            relevance = ("organisation", RELATED if row.related else UNRELATED, weight)
+            for head, name, worth in (*row.votes, relevance):
+                votes[head][number, CLASSES[HEADS[head]].index(name)] += worth
+        return {head: v / v.sum(axis=1, keepdims=True).clip(1) for head, v in votes.items()}
 
 
-def _replab_rows(data: Path) -> list[dict[str, str]]:
-    """RepLab's training tweets, with the dimension of those that have one."""
-    domains = {row["name"]: row["domain"] for row in read_table(data / "replab/entities.csv")}
-    rare = {
-        (row["company"], row["text"]): row["dimension"]
-        for row in read_table(data / "dimensions/extra.csv.gz")
-        if row["source"] == "replab-rare"
-    }
-    given = {
-        (row["entity"], row["tweet_id"]): row["dimension"]
-        for row in read_table(data / "dimensions/train.csv.gz")
-    }
-    own = {
-        int(row["row"]): row["dimension"] for row in read_table(OWN_DATA / "replab-dimensions.csv")
-    }
-    rows = read_table(data / "replab/train.csv.gz")
-    for number, row in enumerate(rows):
-        entity = row["entity"]
-        dimension = given.get((entity, row["tweet_id"])) or rare.pop((entity, row["text"]), "")
-        if not dimension and number in own:
-            dimension, row["relabelled"] = own[number], "yes"
-        row["dimension"] = dimension
-        row |= {"source": REPLAB, "domain": domains[entity], "replab_polarity": row.pop("polarity")}
-    return rows
+def _lots(keys: Iterable[str]) -> np.ndarray:
+    """A number under 100 for each key, the same in every build."""
+    return np.array([zlib.crc32(key.encode()) % 100 for key in keys])

@@ -1,95 +1,99 @@
 """The student's training, in stages.
 
-The first sees RepLab alone. The second adds the other sources, and can be repeated with
-one of them left out to measure how the starter does in an industry it has never seen.
+The first sees RepLab and the written posts. The second adds the other sources, and can be
+repeated with one of them left out to measure how the student does on one it has never seen.
+The third makes it faster, and the last adds the posts that were held out.
 """
 
-from functools import cached_property
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import torch
 from safetensors.torch import load_model, save_model
 
-from classifier.lexical import grams
 from classifier.vocabulary import Vocabulary
-from starter_build.corpus import HEADS, REPLAB, Corpus
-from starter_build.student import Lessons, Student, token_neighbours
-from starter_build.teacher import full_vectors, gram_rarity, guess_dimensions
+from starter_build.corpus import Corpus
+from starter_build.lessons import Lessons
+from starter_build.pairing import PAIR_AT, pair
+from starter_build.student import Student
+from starter_build.tables import REPLAB
 
-DIMENSION_DOMAINS = ("automotive", "banking")
-GUESS_WEIGHT = 0.6
+# How often a stage shows a post of average worth.
+FIRST, SECOND_OLD, SECOND_NEW, BRIEF_OLD, BRIEF_NEW = 4.5, 2.2, 3.5, 0.2, 1.2
+PAIRING, LAST_OLD, LAST_NEW = 2.4, 0.8, 3.5
+LAST_LABELS = 1.5
+# Keeping close to the full model is what carries over to industries with no training data.
+FIRST_IMITATION, IMITATION = 12.0, 20.0
 
 
 class Course:
     def __init__(self, corpus: Corpus, vocabulary: Vocabulary, work: Path) -> None:
         torch.manual_seed(0)
-        self.corpus, self.vocabulary, self.work = corpus, vocabulary, work
-        self.tokens = vocabulary.tokenize(corpus.texts)
-        self.typical = vocabulary.tokenize(corpus.texts[:60_000:60])
-        self.vectors = full_vectors(corpus.texts, vocabulary, work)
-        self.rarity = gram_rarity(corpus.wordings)
-        self.words = grams(corpus.wordings).matrix(self.rarity)
-        self.replab = corpus.source == REPLAB
-        self.labelled = corpus.labels["dimension"] >= 0
-        self.related = corpus.labels["replab_polarity"] >= 0
-
-    @cached_property
-    def neighbours(self) -> np.ndarray:
-        path = self.work / "neighbours.npy"
-        if not path.exists():
-            np.save(path, token_neighbours(self.vocabulary, self.tokens))
-        return np.load(path)
-
-    def lessons(self, usable: np.ndarray) -> Lessons:
-        targets = {head: self.corpus.targets(head) * usable[:, None] for head in HEADS}
-        guesses = guess_dimensions(self.corpus, self.vectors, self.words, self.rarity, usable)
-        # Guesses are trusted less in domains that have few labels, and not for unrelated tweets.
-        familiar = np.isin(self.corpus.domain, DIMENSION_DOMAINS)
-        trust = GUESS_WEIGHT * np.where(familiar, 1, 0.3) * (self.related | ~self.replab)
-        targets["dimension"] = (
-            np.where(
-                self.labelled[:, None],
-                0.8 * targets["dimension"] + 0.2 * guesses,
-                trust[:, None] * guesses,
-            ).astype(np.float32)
-            * usable[:, None]
-        )
-        targets["dimension"][self.corpus.relabelled] *= 0.7
-        return Lessons(self.tokens, self.vectors, targets, self.neighbours)
+        self.corpus, self.work = corpus, work
+        self.lessons = Lessons(corpus, vocabulary, work)
+        # Universities wait, since one of the sources to be left out is about them.
+        self.early = corpus.written | (corpus.source == REPLAB) & (corpus.domain != "university")
+        # Real posts with a dimension, or with an uncommon sense, teach the most.
+        telling = (corpus.labels("dimension") >= 0) | (corpus.sense_weights > 0.5)
+        self.worth = np.where(corpus.written, 0.9, np.where(telling, 1.15, 0.65))
 
     def first_stage(self) -> Student:
-        student, path = Student(self.vocabulary, self.typical), self.work / "first.safetensors"
-        if path.exists():
-            load_model(student, path)
+        def train() -> Student:
+            student = Student(self.lessons)
+            student.align()
+            repeats = FIRST * (self.early & ~self.corpus.held_out)
+            student.study(self._by_worth(repeats), 9e-4, FIRST_IMITATION)
             return student
-        usable = self.replab & ~self.corpus.held_out
-        repeats = np.where(self.labelled, 4, 2.5) * usable
-        lessons = self.lessons(usable)
-        student.align(lessons)
-        student.study(lessons, repeats, rate=9e-4)
-        save_model(student, str(path))
+
+        return self._remembered("first", train)
+
+    def second_stage(self) -> Student:
+        repeats = np.where(self.early, SECOND_OLD, SECOND_NEW) * ~self.corpus.held_out
+        return self._after_first("second", repeats, 5e-4)
+
+    def brief_stage(self, usable: np.ndarray, name: str) -> Student:
+        """The second stage at a fifth of its cost."""
+        return self._after_first(name, np.where(self.early, BRIEF_OLD, BRIEF_NEW) * usable, 3e-4)
+
+    def paired_stage(self) -> Student:
+        return self._paired("paired", self.second_stage, PAIRING * ~self.corpus.held_out, 0)
+
+    def last_stage(self) -> Student:
+        """Once the held-out posts have served to calibrate, the student learns them too."""
+        repeats = np.where(self.corpus.held_out, LAST_NEW, LAST_OLD)
+        return self._paired("last", self.paired_stage, repeats, LAST_LABELS)
+
+    def _paired(
+        self, name: str, before: Callable[[], Student], repeats: np.ndarray, labels: float
+    ) -> Student:
+        def train() -> Student:
+            student = before()
+            pair(student, self.second_stage().encoder(), self._by_worth(repeats), labels)
+            return student
+
+        student = self._remembered(name, train)
+        student.network.pair_at = PAIR_AT
         return student
 
-    def second_stage(self, usable: np.ndarray, name: str, length: float = 1) -> Student:
-        student, path = self.first_stage(), self.work / f"{name}.safetensors"
-        if path.exists():
-            load_model(student, path)
+    def _after_first(self, name: str, repeats: np.ndarray, rate: float) -> Student:
+        def train() -> Student:
+            student = self.first_stage()
+            student.study(self._by_worth(repeats), rate, IMITATION)
             return student
-        repeats = np.where(self.labelled, 4, 1.8)
-        repeats[self.replab] = np.where(self.labelled, 1.5, 0.6)[self.replab]
-        student.study(self.lessons(usable), length * repeats * usable, rate=5e-4)
-        save_model(student, str(path))
-        return student
 
-    def last_stage(self, student: Student) -> Student:
-        """Once the held-out texts have served to calibrate, the student learns them too."""
-        path = self.work / "last.safetensors"
+        return self._remembered(name, train)
+
+    def _by_worth(self, repeats: np.ndarray) -> np.ndarray:
+        """For the posts, and then the descriptions."""
+        return np.append(repeats * self.worth, np.full(len(self.lessons.senses), repeats.mean()))
+
+    def _remembered(self, name: str, train: Callable[[], Student]) -> Student:
+        path = self.work / f"{name}.safetensors"
         if path.exists():
+            student = Student(self.lessons)
             load_model(student, path)
-            return student
-        repeats = np.where(self.labelled, 0.8, 0.2)
-        repeats[self.corpus.held_out] = np.where(self.labelled, 4, 1.8)[self.corpus.held_out]
-        student.study(self.lessons(np.ones(len(self.corpus), bool)), repeats, rate=2.5e-4)
-        save_model(student, str(path))
+        else:
+            student = train()
+            save_model(student, str(path))
         return student

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
-from classifier.encoder import WIDTH
+from classifier.encoder import MEANING_WIDTH, SENSE_WIDTH, WIDTH
 from classifier.vocabulary import MAX_TOKENS, to_int8
 
 HEADS = 12
@@ -70,21 +70,47 @@ class _Graph:
         narrow = self.linear(wide, f"{name}.down", balance=False)[0]
         return self.norm(narrow, x, f"{name}.down_norm")
 
+    def pairs(self, x: str) -> list[str]:
+        """The first and the second of each two tokens."""
+        spans = ([0], [-1], [1], [2]), ([1], [MAX_TOKENS], [1], [2])
+        return [self.add("Slice", x, *map(np.array, span)) for span in spans]
 
-def to_onnx(weights: Arrays, ranges: Arrays) -> bytes:
+    def pool(self, x: str, marks: str) -> str:
+        """As `Network.forward` does, after its layers."""
+        mean, along = self.add("ReduceMean", x, axes=[1], keepdims=0), np.array([1])
+        total = self.add("ReduceSum", self.add("Mul", x, marks), along, keepdims=0)
+        count = self.add("ReduceSum", marks, along, keepdims=0)
+        named = self.add("Div", total, self.add("Max", count, np.float32([1])))
+        both = self.add("Concat", mean, named, axis=1)
+        sense = self.add("MatMul", both, self.weights["sense"])
+        parts = [
+            self.add("Mul", self.add("LpNormalization", part), np.float32([width**0.5]))
+            for part, width in ((mean, MEANING_WIDTH), (sense, SENSE_WIDTH))
+        ]
+        return self.add("Concat", *parts, axis=1)
+
+
+def to_onnx(weights: Arrays, ranges: Arrays, pair_at: int | None) -> bytes:
     """`ranges` holds, for each dense layer, the least and greatest value of each input."""
     graph = _Graph(weights, ranges)
     length = graph.add("Shape", "words", start=1, end=2)
     table = weights["positions"][None, :MAX_TOKENS]
     positions = graph.add("Slice", table, np.array([0]), length, np.array([1]))
-    x = graph.norm("words", positions, "norm")
+    marked = graph.add("Add", "words", graph.add("Mul", "marks", weights["marker"]))
+    x, marks = graph.norm(marked, positions, "norm"), "marks"
     for index in range(sum(name.endswith("query.weight") for name in weights)):
+        if index == pair_at:
+            x = graph.add("Mul", graph.add("Add", *graph.pairs(x)), np.float32([0.5]))
+            marks = graph.add("Max", *graph.pairs(marks))
         x = graph.layer(x, f"layers.{index}")
-    pooled = graph.add("ReduceMean", x, axes=[1], keepdims=0)
+    pooled = graph.pool(x, marks)
     body = helper.make_graph(
         graph.nodes,
         "encoder",
-        [helper.make_tensor_value_info("words", TensorProto.FLOAT, ["batch", "length", WIDTH])],
+        [
+            helper.make_tensor_value_info(name, TensorProto.FLOAT, ["batch", "length", width])
+            for name, width in (("words", MEANING_WIDTH), ("marks", 1))
+        ],
         [helper.make_tensor_value_info(pooled, TensorProto.FLOAT, ["batch", WIDTH])],
         graph.constants,
     )

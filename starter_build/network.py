@@ -9,7 +9,7 @@ from safetensors import safe_open
 from torch import Tensor, nn
 from torch.nn import functional
 
-from classifier.encoder import WIDTH
+from classifier.encoder import MEANING_WIDTH, SENSE_WIDTH
 from classifier.vocabulary import BASE_MODEL, MAX_TOKENS, WEIGHTS_FILE, Vocabulary, base_file
 from starter_build.graph import HEADS, to_onnx
 
@@ -29,9 +29,17 @@ Tokens = Sequence[list[int]]
 class Layer(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.query, self.key, self.value, self.mix = (nn.Linear(WIDTH, WIDTH) for _ in range(4))
-        self.up, self.down = nn.Linear(WIDTH, 4 * WIDTH), nn.Linear(4 * WIDTH, WIDTH)
-        self.mix_norm, self.down_norm = nn.LayerNorm(WIDTH, 1e-12), nn.LayerNorm(WIDTH, 1e-12)
+        self.query, self.key, self.value, self.mix = (
+            nn.Linear(MEANING_WIDTH, MEANING_WIDTH) for _ in range(4)
+        )
+        self.up, self.down = (
+            nn.Linear(MEANING_WIDTH, 4 * MEANING_WIDTH),
+            nn.Linear(4 * MEANING_WIDTH, MEANING_WIDTH),
+        )
+        self.mix_norm, self.down_norm = (
+            nn.LayerNorm(MEANING_WIDTH, 1e-12),
+            nn.LayerNorm(MEANING_WIDTH, 1e-12),
+        )
 
     def forward(self, x: Tensor) -> Tensor:
         query, key, value = (
@@ -39,7 +47,7 @@ class Layer(nn.Module):
             for part in (self.query, self.key, self.value)
         )
         with torch.autocast("cpu", enabled=False):  # products this small are faster in float32
-            attention = (query @ key.transpose(2, 3) * (WIDTH / HEADS) ** -0.5).softmax(-1)
+            attention = (query @ key.transpose(2, 3) * (MEANING_WIDTH / HEADS) ** -0.5).softmax(-1)
             mixed = (attention @ value).transpose(1, 2).flatten(2)
         x = self.mix_norm(x + self.mix(mixed))
         return self.down_norm(x + self.down(functional.gelu(self.up(x))))
@@ -51,7 +59,7 @@ class Layer(nn.Module):
         design = functional.pad(active[:, kept], (0, 1), value=1.0)
         gram = (design.T @ design).double() + torch.eye(width + 1)
         fit = torch.linalg.solve(gram, (design.T @ self.down(active)).double()).float()
-        up, down = nn.Linear(WIDTH, width), nn.Linear(width, WIDTH)
+        up, down = nn.Linear(MEANING_WIDTH, width), nn.Linear(width, MEANING_WIDTH)
         up.load_state_dict({"weight": self.up.weight[kept], "bias": self.up.bias[kept]})
         down.load_state_dict({"weight": fit[:-1].T, "bias": fit[-1]})
         self.up, self.down = up, down
@@ -63,8 +71,9 @@ class Network(nn.Module):
     def __init__(self, vocabulary: Vocabulary, depth: int) -> None:
         super().__init__()
         self.vocabulary = vocabulary
-        self.positions = nn.Parameter(torch.empty(MAX_TOKENS, WIDTH))
-        self.norm = nn.LayerNorm(WIDTH, 1e-12)
+        self.pair_at: int | None = None  # from this layer on, each two tokens go as one
+        self.positions = nn.Parameter(torch.empty(MAX_TOKENS, MEANING_WIDTH))
+        self.norm = nn.LayerNorm(MEANING_WIDTH, 1e-12)
         self.layers = nn.ModuleList(Layer() for _ in range(depth))
         with safe_open(base_file(BASE_MODEL, WEIGHTS_FILE), "pt") as base:
             state = {
@@ -78,13 +87,21 @@ class Network(nn.Module):
                         tensor = base.get_tensor(f"encoder.layer.{index}.{theirs}.{part}")
                         state[f"layers.{index}.{name}.{part}"] = tensor
         self.load_state_dict(state)
+        self.marker = nn.Parameter(torch.zeros(MEANING_WIDTH))
+        self.sense = nn.Parameter(0.03 * torch.randn(2 * MEANING_WIDTH, SENSE_WIDTH))
 
     def forward(self, tokens: np.ndarray) -> Tensor:
-        words = torch.from_numpy(self.vocabulary.vectors(tokens))
-        x = self.norm(words + self.positions[: tokens.shape[1]])
-        for layer in self.layers:
+        """Embeddings, of which each part's numbers have a mean square of one."""
+        words, marks = map(torch.from_numpy, self.vocabulary.inputs(tokens).values())
+        x = self.norm(words + marks * self.marker + self.positions[: tokens.shape[1]])
+        for number, layer in enumerate(self.layers):
+            if number == self.pair_at:  # one token left over is the end mark, and is dropped
+                x = (x[:, :-1:2] + x[:, 1::2]) / 2
+                marks = torch.maximum(marks[:, :-1:2], marks[:, 1::2])
             x = layer(x)
-        return x.mean(1)
+        mean, named = x.mean(1), (x * marks).sum(1) / marks.sum(1).clamp(1)
+        parts = mean, torch.cat([mean, named], 1) @ self.sense
+        return torch.cat([functional.rms_norm(part.float(), part.shape[1:]) for part in parts], 1)
 
     @torch.no_grad()
     def narrow(self, tokens: Tokens, width: int) -> None:
@@ -105,7 +122,8 @@ class Network(nn.Module):
             name: torch.stack(torch.stack(seen).aminmax(dim=0)).numpy()
             for name, seen in extremes.items()
         }
-        return to_onnx({name: part.numpy() for name, part in self.state_dict().items()}, ranges)
+        weights = {name: part.numpy() for name, part in self.state_dict().items()}
+        return to_onnx(weights, ranges, self.pair_at)
 
     def _watch(self, tokens: Tokens, parts: dict[str, Any], note: Callable[..., None]) -> None:
         hooks = [

@@ -1,116 +1,120 @@
 """Fine-tunes the first layers on the tasks, while they learn to imitate all twelve."""
 
-import sys
-from dataclasses import dataclass
-
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
 from torch.nn import functional
-from tqdm import tqdm
 
-from classifier.encoder import WIDTH, normalized
+from classifier.encoder import MEANING_WIDTH, SENSE_WIDTH, WIDTH, Encoder, normalized
 from classifier.tasks import CLASSES
-from classifier.vocabulary import Vocabulary
 from starter_build.corpus import HEADS
-from starter_build.network import Network, Tokens, equal_length_batches
+from starter_build.descent import descend
+from starter_build.lessons import Batch, Lessons
+from starter_build.network import Network
 
-DEPTH, FEED_FORWARD = 4, 768
+DEPTH, FEED_FORWARD = 6, 768
 BATCH = 48
-IMITATION = 10.0
-DROPPED_TOKENS = 0.15
-SWAPPED_POSTS, SWAPPED_TOKENS, NEIGHBOURS = 0.3, 0.5, 24
-
-
-@dataclass(frozen=True)
-class Lessons:
-    tokens: Tokens
-    vectors: np.ndarray  # the full encoder's
-    targets: dict[str, np.ndarray]  # a row's sum is its weight
-    neighbours: np.ndarray
+SENSES, DECOY_SENSES = 0.8, 0.5
+# Cosines are multiplied by these: of a post with each sense, and of the true sense with each.
+SENSE_SHARPNESS, TRUTH_SHARPNESS = 12.0, 16.0
+# In use, the student's own vector of a description stands in for the teacher's.
+SENSE_NOISE = 0.02
 
 
 class Student(nn.Module):
-    def __init__(self, vocabulary: Vocabulary, typical: Tokens) -> None:
+    def __init__(self, lessons: Lessons) -> None:
         super().__init__()
-        self.network = Network(vocabulary, DEPTH)
-        self.network.narrow(typical, FEED_FORWARD)
-        self.similarity = nn.Linear(WIDTH, WIDTH, bias=False)
+        self.lessons = lessons
+        self.network = Network(lessons.vocabulary, DEPTH)
+        self.network.narrow(lessons.typical, FEED_FORWARD)
+        self.similarity = nn.Linear(MEANING_WIDTH, MEANING_WIDTH, bias=False)
+        self.description = nn.Linear(MEANING_WIDTH, SENSE_WIDTH)
         self.heads = nn.ModuleDict(
             {head: nn.Linear(WIDTH, len(CLASSES[task])) for head, task in HEADS.items()}
         )
+        self._usual = lessons.senses.mean(axis=0)
+        self._distinct = torch.from_numpy(normalized(lessons.senses - self._usual))
+        self._akin = self._akin_to(lessons.senses)
+        weights = lessons.sense_weights.repeat(2)
+        uses = np.bincount(lessons.sense_numbers.ravel(), weights, len(lessons.senses))
+        # With how common a sense is given, a cosine need only say how well it fits the post.
+        self._commonness = (torch.from_numpy(uses).float() @ self._akin + 1e-3).log()
 
     @torch.no_grad()
-    def align(self, lessons: Lessons, sample: int = 4000) -> None:
-        """Starts the map to the full encoder's vectors at its least-squares fit."""
-        rows = np.random.default_rng(0).permutation(len(lessons.tokens))[:sample]
-        pooled = torch.empty(len(rows), WIDTH)
-        for part in equal_length_batches([lessons.tokens[row] for row in rows], BATCH):
-            pooled[part] = self._pooled(np.array([lessons.tokens[row] for row in rows[part]]))
-        wanted = torch.from_numpy(lessons.vectors[rows]) * WIDTH**0.5
-        gram = pooled.T @ pooled + 50 * torch.eye(WIDTH)
-        self.similarity.weight.copy_(torch.linalg.solve(gram, pooled.T @ wanted).T)
-
-    def _pooled(self, tokens: np.ndarray) -> torch.Tensor:
-        with torch.autocast("cpu", torch.bfloat16):
-            pooled = self.network(tokens)
-        return functional.normalize(pooled.float()) * WIDTH**0.5  # only the direction is stored
-
-    def loss(self, tokens: np.ndarray, rows: np.ndarray, lessons: Lessons) -> torch.Tensor:
-        pooled = self._pooled(tokens)
-        wanted = torch.from_numpy(lessons.vectors[rows])
-        loss = IMITATION * (1 - functional.cosine_similarity(self.similarity(pooled), wanted)).sum()
-        for head, targets in lessons.targets.items():
-            chances = self.heads[head](pooled).log_softmax(-1)
-            loss = loss - (torch.from_numpy(targets[rows]) * chances).sum()
-        return loss / BATCH
-
-    def study(self, lessons: Lessons, repeats: np.ndarray, rate: float) -> None:
-        """Sees each text `repeats` times on average, in random order."""
-        random = np.random.default_rng(0)
-        counts = np.floor(repeats + random.random(len(repeats))).astype(int)
-        seen = random.permutation(np.repeat(np.arange(len(repeats)), counts))
-        sequences = [lessons.tokens[row] for row in seen]
-        batches = [seen[part] for part in equal_length_batches(sequences, BATCH)]
-        groups = [
-            {"params": self.network.parameters(), "lr": rate},
-            {"params": [*self.similarity.parameters(), *self.heads.parameters()], "lr": 1e-3},
-        ]
-        optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
-        schedule = torch.optim.lr_scheduler.LambdaLR(
-            optimizer, lambda step: min((step + 1) / 60, 1) * (1 - step / len(batches))
+    def align(self, sample: int = 4000) -> None:
+        """Starts the maps from the base model's vectors at their least-squares fits."""
+        count = len(self.lessons.parts)
+        batches = self.lessons.batches(
+            np.full(count, sample / count), np.random.default_rng(0), BATCH
         )
-        for index in tqdm(random.permutation(len(batches)), file=sys.stderr, mininterval=20):
-            rows = batches[index]
-            tokens = np.array([lessons.tokens[row] for row in rows])
-            self.loss(_varied(tokens, lessons.neighbours, random), rows, lessons).backward()
-            optimizer.step()
-            optimizer.zero_grad()
-            schedule.step()
+        pooled = torch.cat([self.embed(batch.tokens)[:, :MEANING_WIDTH] for batch in batches])
+        wanted = self.lessons.vectors[np.concatenate([batch.rows for batch in batches])]
+        gram = pooled.T @ pooled + 50 * torch.eye(MEANING_WIDTH)
+        fit = torch.linalg.solve(gram, pooled.T @ torch.from_numpy(wanted) * MEANING_WIDTH**0.5)
+        self.similarity.weight.copy_(fit.T)
+        senses = torch.from_numpy(self.lessons.senses)
+        axes = torch.linalg.svd(senses - senses.mean(0), full_matrices=False)[2][:SENSE_WIDTH]
+        self.description.load_state_dict({"weight": axes, "bias": -axes @ senses.mean(0)})
+        self.network.sense.copy_((fit @ axes.T).repeat(2, 1) / 2)
+        self.network.marker.normal_(0, 0.03)
 
+    def embed(self, tokens: np.ndarray) -> Tensor:
+        with torch.autocast("cpu", torch.bfloat16):
+            return self.network(tokens)
 
-def _varied(tokens: np.ndarray, neighbours: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """Drops some tokens and swaps others, so that texts are not learnt by heart."""
-    draws = random.random(tokens.shape)
-    draws[:, [0, -1]] = 1
-    dropped = random.binomial(tokens.shape[1] - 2, random.uniform(0, 2 * DROPPED_TOKENS))
-    tokens = np.take_along_axis(tokens, np.sort(draws.argsort()[:, dropped:]), axis=1)
-    swap = random.random(tokens.shape) < SWAPPED_TOKENS
-    swap &= random.random((len(tokens), 1)) < SWAPPED_POSTS
-    others = neighbours[tokens, random.integers(NEIGHBOURS, size=tokens.shape)]
-    return np.where(swap, others, tokens)
+    def to_onnx(self) -> bytes:
+        return self.network.to_onnx(self.lessons.typical)
 
+    def encoder(self) -> Encoder:
+        return Encoder(self.lessons.vocabulary, self.to_onnx())
 
-def token_neighbours(vocabulary: Vocabulary, tokens: Tokens, common: int = 9000) -> np.ndarray:
-    """For each common token, the nearest others: mostly its translations.
+    def loss(self, batch: Batch, imitation: float) -> Tensor:
+        embeddings, lessons = self.embed(batch.tokens), self.lessons
+        likeness = functional.cosine_similarity(
+            self.similarity(embeddings[:, :MEANING_WIDTH]),
+            torch.from_numpy(lessons.vectors[batch.rows]),
+        )
+        loss = imitation * (1 - likeness) @ torch.from_numpy(1 - 0.8 * batch.renamed).float()
+        is_decoy = batch.decoys >= 0
+        is_post = (batch.rows < len(lessons.corpus)) & ~is_decoy
+        posts, rows = embeddings[is_post], batch.rows[is_post]
+        loss = loss + self.label_loss(embeddings, batch)
+        decoys = embeddings[is_decoy]
+        loss = loss - self.heads["organisation"](decoys).log_softmax(-1)[:, 1].sum()
 
-    Swapping them in keeps the student usable in languages that have no training data.
-    """
-    table = torch.from_numpy(normalized(vocabulary.vectors(np.arange(len(vocabulary))))).bfloat16()
-    neighbours = np.repeat(np.arange(len(table), dtype=np.int32)[:, None], NEIGHBOURS, axis=1)
-    counts = np.bincount(np.concatenate(tokens))
-    counts[:4] = 0  # the special tokens
-    for part in np.array_split(np.argsort(-counts)[:common], 30):
-        closeness, nearest = (table[part] @ table.T).topk(NEIGHBOURS)
-        neighbours[part] = np.where((closeness > 0.36).numpy(), nearest, part[:, None])
-    return neighbours
+        whole, brief = self._akin[lessons.sense_numbers[rows].T]
+        weights = torch.from_numpy(lessons.sense_weights[rows, None]).float()
+        words = self._akin_to(lessons.word_vectors[batch.decoys[is_decoy]])
+        wanted = torch.cat([weights * (0.8 * whole + 0.2 * brief), DECOY_SENSES * words])
+        senses = torch.cat([posts, decoys])[:, MEANING_WIDTH:]
+        return (loss - SENSES * (wanted * self._sense_scores(senses).log_softmax(-1)).sum()) / BATCH
+
+    def label_loss(self, embeddings: Tensor, batch: Batch) -> Tensor:
+        corpus, loss = self.lessons.corpus, torch.zeros(())
+        is_post = (batch.rows < len(corpus)) & (batch.decoys < 0)
+        for head, targets in corpus.targets.items():
+            # RepLab's polarity differs so much between entities that it goes with the name.
+            counts = ~(batch.renamed[is_post, None] & (head == "replab_polarity"))
+            chances = self.heads[head](embeddings[is_post]).log_softmax(-1)
+            loss = loss - (torch.from_numpy(targets[batch.rows[is_post]] * counts) * chances).sum()
+        return loss
+
+    def _sense_scores(self, senses: Tensor) -> Tensor:
+        """Of all descriptions, a post must pick those like the one of its name's sense."""
+        with torch.autocast("cpu", torch.bfloat16):
+            centres = self.description(torch.from_numpy(self.lessons.senses))
+        noise = SENSE_NOISE * self.description.weight.norm(dim=1) * torch.randn(centres.shape)
+        cosines = functional.normalize(senses) @ functional.normalize(centres.float() + noise).T
+        return SENSE_SHARPNESS * cosines + self._commonness
+
+    def _akin_to(self, vectors: np.ndarray) -> Tensor:
+        """For each of the teacher's vectors, a share for every description."""
+        centred = torch.from_numpy(normalized(vectors - self._usual))
+        return (TRUTH_SHARPNESS * centred @ self._distinct.T).softmax(-1)
+
+    def study(self, repeats: np.ndarray, rate: float, imitation: float) -> None:
+        random = np.random.default_rng(int(repeats.sum()))
+        own = [part for name, part in self.named_parameters() if not name.startswith("network")]
+        groups = [{"params": self.network.parameters(), "lr": rate}, {"params": own, "lr": 1e-3}]
+        batches = self.lessons.batches(repeats, random, BATCH)
+        descend(groups, lambda batch: self.loss(batch, imitation), batches)

@@ -85,7 +85,7 @@ class Comparison:
 
     @cached_property
     def _embeddings(self) -> np.ndarray:
-        return self._encoder.embed([example.post.text for example in self.examples])
+        return self._encoder.embed([example.post for example in self.examples])
 
 
 def cross_validation(examples: Sequence[Example], folds: int) -> list[Split]:

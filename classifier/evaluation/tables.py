@@ -36,10 +36,10 @@ class Table:
     posts: int
     headings: list[str]
     rows: list[tuple[str, list[Cell]]]  # a method and its scores
-    parts: list["Table"]  # the same, for each domain and each language
+    parts: list[Table]  # the same, for each domain and each language
 
 
-def tables(results: Sequence["Result"]) -> list[Table]:
+def tables(results: Sequence[Result]) -> list[Table]:
     found = []
     for task, classes in dict.fromkeys((each["task"], each["classes"]) for each in results):
         same = [each for each in results if (each["task"], each["classes"]) == (task, classes)]
@@ -65,17 +65,17 @@ def as_text(table: Table, indent: str = "") -> str:
         grid.append([method, *(f"{cell.value} {cell.interval}".strip() for cell in cells)])
     widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
     lines = [f"{table.title} ({table.posts:,} posts)"]
-    lines += ["  ".join(map(str.ljust, row, widths)).rstrip() for row in grid]
+    lines += ["  ".join(map(str.ljust, row, widths, strict=False)).rstrip() for row in grid]
     own = "\n".join(indent + line for line in lines)
     return "\n\n".join([own, *(as_text(part, "    ") for part in table.parts)])
 
 
-def _table(title: str, by_method: "dict[str, Measured]", parts: list[Table]) -> Table:
+def _table(title: str, by_method: dict[str, Measured], parts: list[Table]) -> Table:
     first = next(iter(by_method.values()))
     names = [name for name in _HEADINGS if name in first["scores"]]
     best = {name: max(each["scores"][name] for each in by_method.values()) for name in names}
 
-    def cell(measured: "Measured", name: str) -> Cell:
+    def cell(measured: Measured, name: str) -> Cell:
         low, high = measured["intervals"][name]
         score, is_main = measured["scores"][name], name in _WITH_INTERVAL
         interval = f"({low:.3f}-{high:.3f})" if is_main else ""

@@ -44,7 +44,7 @@ class DimensionRun:
         examples: Sequence[Example],
         wikipedia: Wikipedia | None,
         choices: CategoryChoices,
-    ) -> "DimensionRun | None":
+    ) -> DimensionRun | None:
         examples = with_dimension(examples)
         if not examples:
             return None
@@ -68,9 +68,7 @@ class DimensionRun:
         return cls(method, forests)
 
     @classmethod
-    def load(
-        cls, description: Mapping[str, Any], arrays: Mapping[str, np.ndarray]
-    ) -> "DimensionRun":
+    def load(cls, description: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> DimensionRun:
         forests = [
             _DomainForest(**each, forest=Forest(arrays_under(f"{number}.", arrays)))
             for number, each in enumerate(description["forests"])

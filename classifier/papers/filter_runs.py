@@ -64,7 +64,7 @@ class FilterRun:
     @classmethod
     def fit(
         cls, method: str, examples: Sequence[Example], wikipedia: Wikipedia | None
-    ) -> "FilterRun | None":
+    ) -> FilterRun | None:
         examples = [example for example in examples if Task.RELEVANCE in example.labels]
         if not examples:
             return None

@@ -27,7 +27,7 @@ class Forest:
         self.arrays = dict(arrays)
 
     @classmethod
-    def fit(cls, features: csr_array, codes: np.ndarray, classes: int) -> "Forest":
+    def fit(cls, features: csr_array, codes: np.ndarray, classes: int) -> Forest:
         fitted = unfitted_forest(len(codes))
         trees = [each.tree_ for each in fitted.fit(_readable(features), codes).estimators_]
         nodes = np.concatenate([tree.__getstate__()["nodes"] for tree in trees])

@@ -37,7 +37,7 @@ def count_phrases(
     return PhraseCounts(list(columns), counts)
 
 
-def rows_by(keys: Iterable[Key]) -> dict[Key, list[int]]:
+def rows_by[Key: Hashable](keys: Iterable[Key]) -> dict[Key, list[int]]:
     """The positions at which each key occurs."""
     rows = defaultdict(list)
     for row, key in enumerate(keys):

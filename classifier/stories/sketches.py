@@ -11,7 +11,7 @@ from functools import lru_cache
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from classifier.encoder import WIDTH, unit_vectors
+from classifier.encoder import MEANING_WIDTH, unit_vectors
 from classifier.papers.stop_words import STOP_WORDS
 from classifier.vocabulary import readable
 
@@ -25,7 +25,7 @@ WORD_WEIGHT = 2.5
 ASSUMED_TEXTS = 30
 MEMORY = 5000
 
-_HEAD = np.dtype([("times", "<f8", 2), ("meaning", "<f2", WIDTH)])
+_HEAD = np.dtype([("times", "<f8", 2), ("meaning", "<f2", MEANING_WIDTH)])
 _TAIL = np.dtype([("bucket", "<u2"), ("weight", "<f2")])
 _WORD = re.compile(r"\w+(?:'\w+)?")
 
@@ -57,7 +57,7 @@ class Sketches:
     @classmethod
     def of(
         cls, texts: Sequence[str], embeddings: np.ndarray, moments: Sequence[datetime]
-    ) -> "Sketches":
+    ) -> Sketches:
         rows = [np.fromiter(word_buckets(text), np.int32) for text in texts]
         weights = [np.full(len(row), max(len(row), 1) ** -0.5, np.float32) for row in rows]
         days = np.array([moment.timestamp() for moment in moments]) / 86_400
@@ -66,7 +66,7 @@ class Sketches:
         )
 
     @classmethod
-    def unpack(cls, packed: Sequence[bytes]) -> "Sketches":
+    def unpack(cls, packed: Sequence[bytes]) -> Sketches:
         heads = np.frombuffer(b"".join(row[: _HEAD.itemsize] for row in packed), _HEAD)
         tails = [np.frombuffer(row[_HEAD.itemsize :], _TAIL) for row in packed]
         words = _sparse([tail["bucket"] for tail in tails], [tail["weight"] for tail in tails])
@@ -83,17 +83,17 @@ class Sketches:
     def __len__(self) -> int:
         return len(self.meaning)
 
-    def __getitem__(self, rows: slice | np.ndarray) -> "Sketches":
+    def __getitem__(self, rows: slice | np.ndarray) -> Sketches:
         return Sketches(self.meaning[rows], self.words[rows], self.times[rows])
 
-    def __add__(self, other: "Sketches") -> "Sketches":
+    def __add__(self, other: Sketches) -> Sketches:
         return Sketches(
             np.vstack([self.meaning, other.meaning]),
             vstack([self.words, other.words], format="csr"),
             np.vstack([self.times, other.times]),
         )
 
-    def means(self, groups: np.ndarray, weights: np.ndarray) -> "Sketches":
+    def means(self, groups: np.ndarray, weights: np.ndarray) -> Sketches:
         """Row `g` is the weighted mean of the rows whose group is `g`."""
         shares = weights / np.bincount(groups, weights)[groups]
         exact = csr_array((shares, (groups, np.arange(len(self)))))
@@ -114,10 +114,12 @@ class Background:
 
     names: str = ""  # what the entity is called
     # How many texts were seen, the sum of their meanings, and how many had each word.
-    totals: np.ndarray = field(default_factory=lambda: np.zeros(1 + WIDTH + BUCKETS, np.float32))
+    totals: np.ndarray = field(
+        default_factory=lambda: np.zeros(1 + MEANING_WIDTH + BUCKETS, np.float32)
+    )
 
     @classmethod
-    def unpack(cls, names: str, packed: bytes) -> "Background":
+    def unpack(cls, names: str, packed: bytes) -> Background:
         return cls(names, np.frombuffer(packed, "<f4").copy()) if packed else cls(names)
 
     def pack(self) -> bytes:
@@ -131,13 +133,13 @@ class Background:
     def rarity(self) -> np.ndarray:
         """For each bucket: 0 for the entity's name, and near 1 for a word seen once."""
         texts = self.totals[0] + ASSUMED_TEXTS
-        rarity = np.log(texts / (self.totals[1 + WIDTH :] + 1)) / np.log(texts)
+        rarity = np.log(texts / (self.totals[1 + MEANING_WIDTH :] + 1)) / np.log(texts)
         rarity[list(word_buckets(self.names))] = 0
         return rarity
 
     def products(self, left: Sketches, right: Sketches) -> np.ndarray:
         """Dot products, which unlike cosines stay valid when rows are averaged."""
-        usual = self.totals[1 : 1 + WIDTH] / (self.totals[0] + ASSUMED_TEXTS)
+        usual = self.totals[1 : 1 + MEANING_WIDTH] / (self.totals[0] + ASSUMED_TEXTS)
         spread = 1 - CENTRING * (2 - CENTRING) * float(usual @ usual)
         centre = CENTRING * usual
         products = ((left.meaning - centre) / spread) @ (right.meaning - centre).T

@@ -33,7 +33,7 @@ class User(AbstractUser):
 
     def entities(self) -> QuerySet[Entity]:
         """Every query for a user starts here, so that a viewer sees only what was granted."""
-        return Entity.objects.all() if self.is_analyst else self.granted.all()
+        return (Entity.objects if self.is_analyst else self.granted).defer("context")
 
 
 class ApiToken(models.Model):

@@ -12,8 +12,8 @@ from repweb.training.accuracy import audited_accuracy
 from repweb.training.languages import unmeasured_languages
 from repweb.training.live import live_version, methods_of
 
-# On the dev sets, with no labels; a test holds these to the weights that ship.
-STARTER_ACCURACY = {Task.RELEVANCE: 0.86, Task.DIMENSION: 0.78, Task.POLARITY: 0.53}
+# With no labels, on companies left out of training. A test holds these to the weights that ship.
+STARTER_ACCURACY = {Task.RELEVANCE: 0.86, Task.DIMENSION: 0.66, Task.POLARITY: 0.69}
 GAPS_LISTED = 4
 _FILTER_NAMES = {"q": "search", "batch": "upload number", "story": "story number"}
 
@@ -59,9 +59,9 @@ def _accuracy(scope: Scope) -> tuple[list[tuple[str, float, str]], str]:
             )
     return [(task.capitalize(), STARTER_ACCURACY[task], "") for task in Task], (
         f"No random sample of these posts has been checked, so accuracy on {scope.entity.name} is "
-        "not known. These are the starter model's figures on English and Spanish test tweets of "
-        "RepLab 2013; its relevance and polarity labels are RepLab's, and its dimensions are "
-        "model-labelled. Expect less in other industries."
+        "not known. These are the starter model's figures on test posts, nearly all in English, "
+        "about companies that were left out of its training. The test's relevance and polarity "
+        "were labelled by people, and its dimensions by a model."
     )
 
 

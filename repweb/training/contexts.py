@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from django.db import transaction
-from django.db.models import F, Min, Sum
+from django.db.models import F, Min, Q, Sum
 
 from classifier.context import SAMPLE_SIZE, entity_context
-from classifier.encoder import encoder_version
+from classifier.model import starter_stamp
 from classifier.wikipedia import Wikipedia
 from repweb.entities.models import Entity
 from repweb.jobs.locks import Lock, held_keys, holding, transaction_lock
@@ -25,13 +25,18 @@ def profile_digest(entity: Entity) -> str:
     return hashlib.sha256(repr(replace(entity.profile(), context=b"")).encode()).hexdigest()
 
 
+def of_this_release() -> Q:
+    """For `ContextSource`. Other entities have the predictions of another release's starter."""
+    return Q(tools__startswith=starter_stamp())
+
+
 def update_contexts(entities: Iterable[Entity], job: Job | None, *, resample: bool = True) -> bool:
     """Returns whether any was out of date. The mentions that this affects become steps of `job`.
 
     Without `resample`, more or fewer mentions alone are no reason: a file is still being stored.
     """
     wikipedia = current_wikipedia()
-    tools = f"{encoder_version()} {wikipedia.version}"
+    tools = f"{starter_stamp()} {wikipedia.version}"
     entities = list(entities)
     outdated = list(_outdated(entities, tools, resample))
     if not outdated:
@@ -90,7 +95,8 @@ def _update(entity: Entity, count: int, tools: str, wikipedia: Wikipedia, job: J
     profile = profile_digest(entity)
     with transaction.atomic():
         transaction_lock(Lock.SCORING)
-        same_profile = ContextSource.objects.filter(entity=entity, profile=profile).exists()
+        alike = ContextSource.objects.filter(of_this_release(), entity=entity, profile=profile)
+        unchanged = alike.exists() and context == bytes(entity.context)
         if not Entity.objects.filter(pk=entity.pk).update(context=context):
             return
         ContextSource(
@@ -100,5 +106,5 @@ def _update(entity: Entity, count: int, tools: str, wikipedia: Wikipedia, job: J
             mention_count=count,
             sample=sample.mention_ids,
         ).save()
-        if job and not (same_profile and context == bytes(entity.context)):
+        if job and not unchanged:
             rescore_later(job, classified(entity))

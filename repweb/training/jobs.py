@@ -1,6 +1,7 @@
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import Any
 
+from django.db import connection
 from django.dispatch import receiver
 
 from repweb.entities.models import Entity
@@ -10,10 +11,11 @@ from repweb.jobs.models import Job
 from repweb.jobs.queue import handler, process_started
 from repweb.mentions.models import Batch, DailyCount
 from repweb.training import retraining, steps
-from repweb.training.contexts import update_contexts
+from repweb.training.contexts import of_this_release, update_contexts
 from repweb.training.embeddings import encoder, forget_unused
 from repweb.training.live import UnreadableVersion, model_of
-from repweb.training.models import ModelVersion, Trigger
+from repweb.training.models import ContextSource, ModelVersion, Trigger
+from repweb.training.requests import start_retraining
 from repweb.training.scoring import classify_now
 from repweb.training.switching import go_live
 
@@ -22,6 +24,19 @@ from repweb.training.switching import go_live
 def load_encoder(**_: Any) -> None:
     with suppress(UserError):  # the first job that needs it reports the cause
         encoder()
+
+
+@receiver(process_started)
+def after_start(**_: Any) -> None:
+    with closing(connection):  # this thread ends here
+        rebuild_after_upgrade()
+
+
+def rebuild_after_upgrade() -> None:
+    """Stored predictions follow a new starter, so that old and new posts are judged alike."""
+    outdated = ContextSource.objects.exclude(of_this_release())
+    if outdated.filter(entity__in=DailyCount.objects.filter(posts__gt=0).values("entity_id")):
+        start_retraining(None, trigger=Trigger.REBUILD)
 
 
 def _score(job: Job, mention_ids: list[int], *, new: bool, tally: bool) -> None:

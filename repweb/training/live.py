@@ -38,14 +38,14 @@ def version_id(version: ModelVersion | None) -> int:
     return version.pk if version else STARTER
 
 
-def model_of(version: ModelVersion | None) -> "Model":
+def model_of(version: ModelVersion | None) -> Model:
     from classifier.model import Model  # slow to import
 
     return _read(version.pk, version.created_at) if version else Model.starter()
 
 
 @lru_cache(maxsize=4)
-def _read(pk: int, created_at: datetime) -> "Model":
+def _read(pk: int, created_at: datetime) -> Model:
     """`created_at` tells apart two versions of one number, before and after a restore."""
     from classifier.model import Model, UnreadableModel
 
@@ -53,7 +53,8 @@ def _read(pk: int, created_at: datetime) -> "Model":
     try:
         return Model.from_bytes(bytes(weights or b""))
     except UnreadableModel as error:
-        raise UnreadableVersion(f"Version {pk} cannot be read by this release. {error}") from error
+        message = f"Version {pk} is damaged or from another release, and cannot be used."
+        raise UnreadableVersion(message) from error
 
 
 def is_readable(version: ModelVersion | None) -> bool:
@@ -64,7 +65,7 @@ def is_readable(version: ModelVersion | None) -> bool:
     return True
 
 
-def live_model(entity: Entity) -> "Model":
+def live_model(entity: Entity) -> Model:
     """For requests, which cannot wait for a rebuild: it starts one and raises a `UserError`."""
     try:
         return model_of(live_version(entity))

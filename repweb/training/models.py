@@ -12,10 +12,12 @@ STARTER = 0
 
 
 class Embedding(models.Model):
-    """What the encoder made of a text. Copies and retweets share one."""
+    """What the encoder made of a text about an entity. Copies and retweets share one."""
 
-    key = models.BigIntegerField(primary_key=True, help_text="The tweet's `copy_key`.")
-    encoder = models.TextField()
+    pk = models.CompositePrimaryKey("entity_id", "key")
+    entity_id = models.IntegerField()
+    key = models.BigIntegerField(help_text="The tweet's `copy_key`.")
+    stamp = models.BigIntegerField(help_text="A digest of the encoder and the entity's names.")
     vector = models.BinaryField()
 
 
@@ -39,7 +41,7 @@ class Trigger(models.TextChoices):
 
 
 class VersionManager(models.Manager["ModelVersion"]):
-    def get_queryset(self) -> models.QuerySet["ModelVersion"]:
+    def get_queryset(self) -> models.QuerySet[ModelVersion]:
         versions = super().get_queryset().defer("weights", "fitted_keys")
         return versions.annotate(is_kept=Q(weights__isnull=False))
 

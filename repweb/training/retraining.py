@@ -98,11 +98,11 @@ class Training:
         if not entities:  # methods can be named before the first upload
             live = {ModelVersion.objects.filter(is_live=True, is_sample=self.is_sample).first()}
         broken = not all(map(is_readable, live))
-        if self.trigger == Trigger.REBUILD and not broken:
-            return ""
         if self.trigger == Trigger.LABELS and not training_is_due(self.is_sample):
             return ""
         update_contexts(entities, self.job)
+        if self.trigger == Trigger.REBUILD and not broken:
+            return ""
         if live == {None} and self.trigger not in (Trigger.REQUEST, Trigger.LABELS):
             return ""
 

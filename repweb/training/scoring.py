@@ -36,7 +36,7 @@ def classify_text(
 ) -> dict[Task, tuple[str, float]]:
     """Each task's class and confidence. Nothing is stored."""
     post = Post(entity.profile(), text, author, language)
-    chances = live_model(entity).predict([post], encoder().embed([text]), current_wikipedia())
+    chances = live_model(entity).predict([post], encoder().embed([post]), current_wikipedia())
     return {
         task: (CLASSES[task][rows[0].argmax()], float(rows[0].max()))
         for task, rows in chances.items()

@@ -7,7 +7,7 @@ import pytest
 
 from classifier import model as model_module
 from classifier.context import DESCRIBED, NO_CONTEXT, context_of, with_contexts
-from classifier.encoder import STARTER_DIR
+from classifier.encoder import STARTER_DIR, organisation_odds
 from classifier.evaluation.datasets import read_examples
 from classifier.model import Methods, Model, UnreadableModel
 from classifier.naming import SIGNS, NameReader, usual_name
@@ -35,23 +35,19 @@ CATS = [
 ]
 
 
-def embed(encoder, posts):
-    return encoder.embed([post.text for post in posts])
-
-
 def answers(model, encoder, posts, task, wikipedia=None):
-    chances = model.predict(posts, embed(encoder, posts), wikipedia)[task]
+    chances = model.predict(posts, encoder.embed(posts), wikipedia)[task]
     return [CLASSES[task][code] for code in chances.argmax(axis=1)]
 
 
 def fit(encoder, examples, *arguments):
-    return train(examples, embed(encoder, [example.post for example in examples]), *arguments)
+    return train(examples, encoder.embed([example.post for example in examples]), *arguments)
 
 
 @pytest.fixture(scope="module")
 def sample(encoder):
     posts = [each.post for each in read_examples(SAMPLE / "posts.csv", SAMPLE / "entities.csv")]
-    embeddings = embed(encoder, posts)
+    embeddings = encoder.embed(posts)
     return Background(with_contexts(posts, embeddings, encoder, None), embeddings)
 
 
@@ -82,6 +78,26 @@ def test_the_starter_reads_plain_cases(encoder, text, dimension, polarity):
     assert answers(Model.starter(), encoder, posts, Task.POLARITY) == [polarity]
 
 
+def test_the_encoder_reads_the_word_that_is_the_entitys_name(encoder):
+    text = "Norvale closed my account, so I went to feed the alpaca"
+    bank, animal = organisation_odds(
+        encoder.embed([Post(EntityProfile(name), text) for name in ("Norvale", "Alpaca")])
+    )
+    assert bank > 0 > animal
+
+
+def test_labels_choose_whether_a_plain_mention_is_positive(sample):
+    rows = np.arange(0, len(sample.posts), 4)
+    strict = Model.starter().predict(*sample)[Task.POLARITY].argmax(axis=1)
+
+    def leniency(classes):
+        examples = [Example(sample.posts[r], {Task.POLARITY: classes[strict[r]]}) for r in rows]
+        return Model.from_bytes(train(examples, sample.embeddings[rows]).to_bytes()).leniency
+
+    assert leniency(["positive", "neutral", "negative"]) == 0
+    assert leniency(["positive", "positive", "negative"]) > 0.5
+
+
 def test_the_starter_fits_in_the_repository():
     assert sum(path.stat().st_size for path in STARTER_DIR.iterdir()) < 25e6
 
@@ -91,9 +107,9 @@ def test_a_description_or_an_article_ranks_posts_without_labels(encoder, from_wi
     entity = replace(JAGUAR, domain="", description="" if from_wikipedia else "British car maker")
     posts = [Post(entity, text) for text in CARS + CATS]
     wikipedia = two_jaguars() if from_wikipedia else None
-    posts = with_contexts(posts, embed(encoder, posts), encoder, wikipedia)
+    posts = with_contexts(posts, encoder.embed(posts), encoder, wikipedia)
     assert context_of(posts[0].entity).knowledge == DESCRIBED
-    related = Model.starter().predict(posts, embed(encoder, posts))[Task.RELEVANCE][:, 0]
+    related = Model.starter().predict(posts, encoder.embed(posts))[Task.RELEVANCE][:, 0]
     assert related[:4].min() > max(related[4:].max(), 0.9)
     if from_wikipedia:  # which also describes the cat
         assert related[4:].min() < 0.5
@@ -112,7 +128,25 @@ def test_a_bare_name_keeps_its_posts_visible(encoder, sample, with_context):
     own = [post for post in sample.posts if post.entity.name == "Almedra"]
     posts = [replace(post, entity=EntityProfile("Almedra")) for post in own]
     if with_context:
-        posts = with_contexts(posts, embed(encoder, posts), encoder, None)
+        posts = with_contexts(posts, encoder.embed(posts), encoder, None)
+    assert answers(Model.starter(), encoder, posts, Task.RELEVANCE).count("unrelated") <= 2
+
+
+@pytest.mark.parametrize("size", [1, 3, 10])
+def test_a_handful_of_posts_stays_visible(encoder, sample, size):
+    entity = EntityProfile("Almedra", description="Savings and loans")
+    own = [replace(post, entity=entity) for post in sample.posts if post.entity.name == "Almedra"]
+    for start in range(0, 150, 10):
+        posts = own[start : start + size]
+        posts = with_contexts(posts, encoder.embed(posts), encoder, None)
+        assert set(answers(Model.starter(), encoder, posts, Task.RELEVANCE)) == {"related"}
+
+
+def test_an_entitys_own_posts_stay_visible_though_its_handle_is_unknown(encoder, sample):
+    entity = EntityProfile("Almedra", description="A bank")
+    texts = [post.text for post in sample.posts if post.entity.name == "Almedra"]
+    posts = [Post(entity, text, "AlmedraNews") for text in texts]
+    posts = with_contexts(posts, encoder.embed(posts), encoder, None)
     assert answers(Model.starter(), encoder, posts, Task.RELEVANCE).count("unrelated") <= 2
 
 
@@ -121,7 +155,7 @@ def test_any_name_works_even_with_a_damaged_context(encoder, name):
     entity = EntityProfile(name, context=b"not a context")
     assert context_of(entity).knowledge == NO_CONTEXT
     posts = [Post(entity, text) for text in ("", f"{name} is fine", "\ud83d\x00")]
-    embeddings = embed(encoder, posts)
+    embeddings = encoder.embed(posts)
     for batch in (posts, with_contexts(posts, embeddings, encoder, None)):
         for chances in Model.starter().predict(batch, embeddings).values():
             assert np.allclose(chances.sum(axis=1), 1, atol=1e-5)
@@ -194,7 +228,7 @@ def test_corrections_with_a_pattern_carry_over(encoder, sample):
     own, other = Post(entity, text), Post(replace(entity, name="Other"), text)
     assert answers(model, encoder, [own], Task.RELEVANCE) == ["unrelated"]
     untouched = [
-        m.predict([other], encoder.embed([text]))[Task.RELEVANCE] for m in (model, Model())
+        m.predict([other], encoder.embed([other]))[Task.RELEVANCE] for m in (model, Model())
     ]
     assert np.allclose(*untouched, atol=1e-3)
 
@@ -206,7 +240,7 @@ def test_learning_without_the_starter(encoder, jaguar_examples):
         Post(JAGUAR, "a jaguar cub in the zoo"),
     ]
     assert answers(model, encoder, posts, Task.RELEVANCE) == ["related", "unrelated"]
-    assert np.allclose(model.predict(posts, embed(encoder, posts))[Task.POLARITY], 1 / 3)
+    assert np.allclose(model.predict(posts, encoder.embed(posts))[Task.POLARITY], 1 / 3)
 
 
 @pytest.mark.parametrize("methods", [Methods(), Methods("cirg-1", "associativity")])
@@ -216,12 +250,12 @@ def test_a_stored_model_predicts_the_same(encoder, jaguar_examples, methods):
     stored = Model.from_bytes(model.to_bytes())
     assert stored.methods_for(JAGUAR) == methods
     assert stored.categories == model.categories != []
-    for task, chances in stored.predict(posts, embed(encoder, posts), wiki).items():
+    for task, chances in stored.predict(posts, encoder.embed(posts), wiki).items():
         assert np.allclose(
-            chances, model.predict(posts, embed(encoder, posts), wiki)[task], atol=1e-3
+            chances, model.predict(posts, encoder.embed(posts), wiki)[task], atol=1e-3
         )
-    assert all(stored.explain(posts[0], embed(encoder, posts)[0], wiki).values())
-    assert stored.predict(posts, embed(encoder, posts), None)[Task.DIMENSION].shape == (7, 8)
+    assert all(stored.explain(posts[0], encoder.embed(posts)[0], wiki).values())
+    assert stored.predict(posts, encoder.embed(posts), None)[Task.DIMENSION].shape == (7, 8)
 
 
 def test_a_model_holds_no_text_and_no_author(encoder, jaguar_examples):
@@ -255,7 +289,7 @@ def test_bad_input_is_named(encoder, monkeypatch):
     with pytest.raises(ValueError, match="'great' is not a class of polarity"):
         fit(encoder, [Example(Post(NORVALE, "x"), {Task.POLARITY: "great"})])
     with pytest.raises(ValueError, match="1 posts need embeddings"):
-        Model.starter().predict([Post(NORVALE, "x")], encoder.embed(["x", "y"]))
+        Model.starter().predict([Post(NORVALE, "x")], encoder.embed_descriptions(["x", "y"]))
     stored = Model.starter().to_bytes()
     for damaged in (b"", b"junk" * 9, stored[:-5]):
         with pytest.raises(UnreadableModel):
@@ -267,7 +301,7 @@ def test_bad_input_is_named(encoder, monkeypatch):
 
 def test_reasons_add_up_to_the_prediction(encoder, jaguar_examples):
     wiki, post = two_jaguars(), jaguar_examples[2].post
-    model, embedding = fit(encoder, jaguar_examples, wiki), encoder.embed([post.text])
+    model, embedding = fit(encoder, jaguar_examples, wiki), encoder.embed([post])
     kinds = set()
     for task, chances in model.predict([post], embedding, wiki).items():
         *others, best = np.sort(chances[0])
@@ -280,7 +314,7 @@ def test_reasons_add_up_to_the_prediction(encoder, jaguar_examples):
 
 def test_the_telling_word_is_named(encoder):
     post = Post(NORVALE, "They say Norvale faces a lawsuit this week")
-    reasons = Model.starter().explain(post, embed(encoder, [post])[0])[Task.DIMENSION]
+    reasons = Model.starter().explain(post, encoder.embed([post])[0])[Task.DIMENSION]
     assert next(reason.name for reason in reasons if reason.kind == "word") == "lawsuit"
 
 
@@ -292,7 +326,7 @@ def test_cross_validation_cannot_score_by_copies(encoder, sample):
         for post, label in zip(sample.posts[::9], labels, strict=False)
         for copy in range(8)
     ]
-    embeddings = embed(encoder, [example.post for example in examples])
+    embeddings = encoder.embed([example.post for example in examples])
     assert (np.ptp(duplicate_groups(embeddings).reshape(-1, 8), axis=1) == 0).all()
     scores = json.loads(json.dumps(cross_validate(examples, embeddings)))
     assert list(scores) == ["polarity"]
@@ -302,7 +336,9 @@ def test_cross_validation_cannot_score_by_copies(encoder, sample):
 
 
 def test_the_queue_prefers_doubt_repeats_and_variety(encoder):
-    embeddings = encoder.embed([CARS[0], CARS[0] + "!", CATS[0], "Fined for tax fraud"])
+    embeddings = encoder.embed_descriptions(
+        [CARS[0], CARS[0] + "!", CATS[0], "Fined for tax fraud"]
+    )
     doubt = uncertainty(np.array([[0.5, 0.5], [0.52, 0.48], [0.7, 0.3], [0.99, 0.01]]))
     assert review_order(doubt, embeddings, limit=2) == [0, 2]
     assert review_order(doubt, embeddings, copies=np.array([1, 1, 200, 1]))[0] == 2
@@ -327,7 +363,7 @@ def test_a_model_gives_the_same_answers_on_a_renumbered_wikipedia(
     reloaded = two_jaguars()
     assert reloaded.title(0) != first.title(0)
     posts = [example.post for example in jaguar_examples]
-    embeddings = encoder.embed([post.text for post in posts])
+    embeddings = encoder.embed(posts)
     before, after = (model.predict(posts, embeddings, wiki) for wiki in (first, reloaded))
     for task in Task:
         np.testing.assert_allclose(after[task], before[task], atol=1e-5)

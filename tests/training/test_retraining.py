@@ -47,12 +47,11 @@ def audit(entity, ids, dimension):
 
 def test_labels_teach_the_model_about_other_tweets(entity, stored):
     before = dict(zip(stored, dimensions(stored), strict=True))
-    known = dimensions(stored[20:30]).count("Workplace")
     teach(stored[:20])
     teach(stored[-5:], "Products & Services")
     assert retrain().result == f"{live_version(entity)} is live, with 25 labels."
     version = ModelVersion.objects.get()
-    assert dimensions(stored[20:30]).count("Workplace") > known
+    assert dimensions(stored[20:30]) == ["Workplace"] * 10
     assert dimensions(stored[30:35]) == ["Products & Services"] * 5
     assert scored_by(stored) == {version.pk}
     unlabelled = stored[20:-5]
@@ -165,10 +164,9 @@ def test_an_unknown_method_is_refused(db):
 def test_the_samples_labels_teach_only_the_sample(entity, stored):
     sample = make_entity("Invented Bank", is_sample=True)
     ids = upload(sample, BIRDS)
-    known = dimensions(ids[20:]).count("Workplace")
     teach(ids[:20])
     retrain()
-    assert dimensions(ids[20:]).count("Workplace") > known
+    assert set(dimensions(ids[20:])) == {"Workplace"}
     assert live_version(entity) is None
     teach(stored[-1:], "Governance")
     retrain()

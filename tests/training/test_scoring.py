@@ -1,6 +1,7 @@
 import numpy as np
 
 from classifier.encoder import Encoder
+from classifier.posts import Post
 from classifier.tasks import Task
 from repweb.entities.changes import save_entity
 from repweb.imports.erasing import erase_tweet
@@ -10,9 +11,11 @@ from repweb.mentions.filters import MentionFilter
 from repweb.mentions.models import Batch, Mention, Prediction
 from repweb.training import scoring
 from repweb.training.embeddings import embeddings_for, encoder
+from repweb.training.jobs import rebuild_after_upgrade
 from repweb.training.languages import unmeasured_languages
 from repweb.training.models import ContextSource, Embedding, ModelVersion
 from repweb.training.posts import stored_posts
+from repweb.training.requests import training_jobs
 from repweb.training.steps import SETTLE
 from repweb.training.switching import go_live
 from tests.support.factories import make_entity, make_mention
@@ -27,6 +30,9 @@ from tests.training.posts import (
     teach,
     upload,
 )
+
+# Their relevance is far enough from certain for a change of context to show.
+DOUBTFUL = ["the tidewater is rising again", "down by the tidewater with the dog"]
 
 
 def confidences(ids):
@@ -55,22 +61,45 @@ def test_a_text_classified_alone_gets_the_stored_answer(entity, stored):
     assert np.allclose([answer[task][1] for task in Task], confidences(stored[-1:]), atol=1e-3)
 
 
-def test_each_text_is_embedded_once(entity, monkeypatch):
+def test_each_text_is_embedded_once_for_each_entity(entity, monkeypatch):
     embedded, embed = [], Encoder.embed
     monkeypatch.setattr(
-        Encoder, "embed", lambda s, texts: embedded.extend(texts) or embed(s, texts)
+        Encoder, "embed", lambda s, posts: embedded.extend(posts) or embed(s, posts)
     )
+    rival = make_entity("Harbour Bank")
     ids = upload(entity, [SERVICE[0], f"RT @someone: {SERVICE[0]} https://t.co/a"])
-    upload(make_entity("Harbour Bank"), [SERVICE[0]])
-    assert sum(SERVICE[0] in text for text in embedded) == Embedding.objects.count() == 1
-    assert (embeddings_for(ids) == encoder().embed([SERVICE[0]])).all()
+    ids += upload(rival, [SERVICE[0]])
+    assert sum(SERVICE[0] in post.text for post in embedded) == Embedding.objects.count() == 2
+    posts = [Post(each.profile(), SERVICE[0]) for each in (entity, entity, rival)]
+    assert (embeddings_for(ids) == encoder().embed(posts)).all()
 
 
 def test_another_encoders_embedding_is_replaced(stored):
     right = embeddings_for(stored[::-1])
-    Embedding.objects.update(encoder="older", vector=bytes(384))
+    Embedding.objects.update(stamp=0, vector=bytes(384))
     assert (embeddings_for(stored[::-1]) == right).all()
-    assert not Embedding.objects.filter(encoder="older").exists()
+    assert not Embedding.objects.filter(stamp=0).exists()
+
+
+def test_a_new_alias_is_marked_in_stored_posts(entity):
+    ids = upload(entity, ["TWB lost my savings"])
+    before = embeddings_for(ids)
+    entity.refresh_from_db()
+    entity.aliases = ["TWB"]
+    finish(save_entity(entity))
+    assert (embeddings_for(ids) != before).any()
+    assert np.allclose(confidences(ids), fresh_confidences(entity, ids), atol=1e-3)
+
+
+def test_stored_predictions_follow_a_new_starter(entity, stored):
+    right = confidences(stored)
+    rebuild_after_upgrade()
+    assert not training_jobs().exists()
+    ContextSource.objects.update(tools="an older release")
+    Prediction.objects.update(polarity_confidence=0.01)
+    rebuild_after_upgrade()
+    finish(training_jobs().get())
+    assert np.allclose(confidences(stored), right)
 
 
 def test_an_embedding_goes_with_the_last_copy_of_its_text(entity):
@@ -82,7 +111,7 @@ def test_an_embedding_goes_with_the_last_copy_of_its_text(entity):
 
 
 def test_earlier_mentions_follow_a_context_that_a_later_upload_changes(entity):
-    early = upload(entity, SERVICE[:2])
+    early = upload(entity, DOUBTFUL)
     before = confidences(early)
     upload(entity, BIRDS)
     assert len(ContextSource.objects.get().sample) == 2 + len(BIRDS)
@@ -91,7 +120,7 @@ def test_earlier_mentions_follow_a_context_that_a_later_upload_changes(entity):
 
 
 def test_predictions_made_while_a_file_was_being_stored_are_brought_up_to_date(entity):
-    early, job = queue_upload(entity, SERVICE[:2])
+    early, job = queue_upload(entity, DOUBTFUL)
     Batch.objects.update(job=job)
     Job.objects.filter(pk=job.pk).update(state=Job.State.RUNNING)
     scoring.classify_now(early, job)
@@ -104,7 +133,8 @@ def test_predictions_made_while_a_file_was_being_stored_are_brought_up_to_date(e
     assert np.allclose(confidences(early), fresh_confidences(entity, early), atol=1e-3)
 
 
-def test_a_changed_profile_rescores_the_entity(entity, stored):
+def test_a_changed_profile_rescores_the_entity(entity):
+    stored = upload(entity, DOUBTFUL)
     before = confidences(stored)
     entity.refresh_from_db()
     entity.description = "A sandbank where herons nest."
