@@ -39,7 +39,7 @@ def _visible(request: Request) -> QuerySet[Alert]:
 
 @allow(Role.VIEWER)
 def alert_list(request: Request) -> HttpResponse:
-    entities = request.user.entities().defer("context")
+    entities = request.user.entities()
     chosen = MentionFilter(request.user, {"entity": request.GET.get("entity")}).values.get("entity")
     alerts = standing_alerts().filter(entity__in=entities.filter(pk=chosen) if chosen else entities)
     counts = alerts.aggregate(**{tab: Count("pk", filter=which) for tab, which in TABS.items()})

@@ -20,7 +20,7 @@ router = Router(tags=["Entities"])
 
 @router.get("/entities", response=list[EntityOut], auth=VIEWER)
 def list_entities(request: Request) -> Any:
-    return request.user.entities().defer("context")
+    return request.user.entities()
 
 
 @router.post("/entities", response={201: EntityOut}, auth=ANALYST)

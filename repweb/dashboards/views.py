@@ -42,7 +42,7 @@ def _running_imports(request: Request, batches: Q) -> list[Job]:
 
 @allow(Role.VIEWER)
 def overview(request: Request) -> HttpResponse:
-    entities = list(request.user.entities().defer("context"))
+    entities = list(request.user.entities())
     domain, order = request.GET.get("domain", ""), request.GET.get("order") or "worst"
     if order not in ORDERS:
         raise BadRequest(f"order: choose one of {', '.join(ORDERS)}.")

@@ -1,7 +1,5 @@
 """Saves an entity, and brings what depends on it up to date."""
 
-from dataclasses import replace
-
 from django.db import transaction
 from django.dispatch import Signal
 
@@ -21,7 +19,7 @@ def save_entity(entity: Entity) -> Job | None:
     entity.save()
     if before is None or not entity.mentions.exists():
         return None
-    reclassify = replace(before.profile(), context=b"") != replace(entity.profile(), context=b"")
+    reclassify = before.profile(with_context=False) != entity.profile(with_context=False)
     if not reclassify and before.time_zone == entity.time_zone:
         return None
     return enqueue(

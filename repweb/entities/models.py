@@ -49,7 +49,8 @@ class Entity(models.Model):
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.time_zone)
 
-    def profile(self) -> EntityProfile:
+    def profile(self, *, with_context: bool = True) -> EntityProfile:
+        """The context is large, often not loaded, and needed only to predict relevance."""
         parents = self.parent_categories
         return EntityProfile(
             name=self.name,
@@ -60,5 +61,5 @@ class Entity(models.Model):
             description=self.description,
             wikipedia=self.wikipedia,
             parent_categories=None if parents is None else tuple(parents),
-            context=bytes(self.context),
+            context=bytes(self.context) if with_context else b"",
         )

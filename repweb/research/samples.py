@@ -72,7 +72,9 @@ def category_sample(
             if row["entity_id"] in ids and row["dimension"] in range(len(DIMENSIONS))
         )
     chosen = tuple(sorted(_thinned(mentions, total).values_list("pk", "dimension", "copy_key")))
-    ranking = _ranking(wikipedia, chosen, tuple(entity.profile() for entity in entities))
+    ranking = _ranking(
+        wikipedia, chosen, tuple(entity.profile(with_context=False) for entity in entities)
+    )
     return CategorySample(ranking, tuple(row[:2] for row in chosen), basis, total, labelled)
 
 

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import replace
 
 from django.db import transaction
 from django.db.models import F, Min, Q, Sum
@@ -22,7 +21,7 @@ from repweb.wikipedia.index import current_wikipedia
 
 
 def profile_digest(entity: Entity) -> str:
-    return hashlib.sha256(repr(replace(entity.profile(), context=b"")).encode()).hexdigest()
+    return hashlib.sha256(repr(entity.profile(with_context=False)).encode()).hexdigest()
 
 
 def of_this_release() -> Q:

@@ -40,8 +40,8 @@ def embeddings_for(mention_ids: Sequence[int]) -> np.ndarray:
             [id_array(mention_ids)],
         )
         rows = cursor.fetchall()
-    entities = Entity.objects.filter(pk__in={row[1] for row in rows})
-    profiles = {entity.pk: entity.profile() for entity in entities}
+    entities = Entity.objects.filter(pk__in={row[1] for row in rows}).defer("context")
+    profiles = {entity.pk: entity.profile(with_context=False) for entity in entities}
     stamps = {pk: _stamp(profile) for pk, profile in profiles.items()}
     keys, vectors, missing = {}, {}, {}
     for mention_id, entity_id, copy_key, stamp, vector in rows:
